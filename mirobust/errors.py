@@ -1,0 +1,24 @@
+"""The errors that a user can cause. The command line prints them without a traceback."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class MirobustError(ValueError):
+    """Input that mirobust refuses. The message names the cause and the place."""
+
+
+class MissingDataError(MirobustError):
+    """A data set is not on this machine. The message says how to get it."""
+
+
+def suggest(name: str, valid: Iterable[str]) -> str:
+    """A sentence that offers the valid name nearest to a wrong one, or else lists them."""
+    by_folded = {choice.casefold(): choice for choice in valid}
+    nearest = difflib.get_close_matches(name.casefold(), by_folded, n=1)
+    if nearest:
+        return f"Did you mean {by_folded[nearest[0]]!r}?"
+    if not by_folded:
+        return "There is nothing to choose from."
+    shown = list(by_folded.values())[:30]
+    return f"Choose from: {', '.join(shown)}{', ...' if len(by_folded) > len(shown) else ''}."
