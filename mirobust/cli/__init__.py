@@ -1,0 +1,56 @@
+"""The `mirobust` command. Each subcommand is `command` in the module of its name."""
+
+import importlib
+from typing import Any
+
+import click
+
+from mirobust.errors import MirobustError
+
+# The one-line descriptions live here so that --help imports no command.
+COMMANDS = {
+    "estimate": "Estimate the mutual information between columns of a table.",
+    "audit": "Stress-test the estimators on a table.",
+    "features": "Rank a table's columns by what they add about a target.",
+    "init": "Write a commented config to start a study from.",
+    "run": "Run studies, and write their tables and figures.",
+    "plot": "Redraw figures from the tables of finished studies.",
+    "report": "Write one HTML page from finished studies.",
+    "check": "Recompute studies and compare them with their tables.",
+    "list": "Show the studies, sources, transformations and estimators.",
+    "schema": "Print the JSON Schema of a config.",
+    "fetch": "Download a public data set.",
+}
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        return importlib.import_module(f"{__name__}.{cmd_name}").command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly when the reader of a pipe has left
+        except MirobustError as error:
+            raise click.ClickException(str(error)) from error
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(f"{place}{error.strerror or error}") from error
+        except MemoryError as error:
+            raise click.ClickException(f"Out of memory. {error}") from error
+
+
+@click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="mirobust", prog_name="mirobust")
+def main() -> None:
+    """Measure mutual information, and learn whether the number can be trusted."""
