@@ -1,7 +1,7 @@
 """What a config says about a figure. Checking it needs neither a table nor matplotlib."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, GetJsonSchemaHandler, model_validator
@@ -9,19 +9,17 @@ from pydantic import BaseModel, ConfigDict, Field, GetJsonSchemaHandler, model_v
 from mirobust.errors import MirobustError, suggest
 
 MAX_PANELS = 12
-MAX_LINES = 40
-MAX_CELLS = 5_000
+MOST_LINES = {"lines": 60, "heatmap": 200}
+MOST_HEATMAP_COLUMNS = 40
 
 Value = bool | int | float | str
 Axes = Mapping[str, Sequence[Any]]
 
 
-def same(a: Any, b: Any) -> bool:
-    """Whether two values of an axis are equal, though one may have been through a CSV file."""
-    try:
-        return math.isclose(float(a), float(b), rel_tol=1e-15) or str(a) == str(b)
-    except ValueError:
-        return str(a) == str(b) or {str(a), str(b)} in ({"True", "true"}, {"False", "false"})
+def matches(values: Iterable[Any], wanted: Value | list[Value]) -> list[Any]:
+    """The values of an axis that a config names, whether it spells them as numbers or as text."""
+    named = wanted if isinstance(wanted, list) else [wanted]
+    return [v for v in values if any(v == name or str(v) == str(name) for name in named)]
 
 
 class Panel(BaseModel):
@@ -52,20 +50,6 @@ class Panel(BaseModel):
     ylim: tuple[float, float] | None = None
     """The range of the vertical axis, or of a heat map's colours."""
 
-    def shown(self, axes: Axes) -> dict[str, list[Any]]:
-        """The values of each axis that `where` lets through."""
-        wanted = {a: v if isinstance(v, list) else [v] for a, v in self.where.items()}
-        return {
-            axis: [v for v in values if any(same(v, w) for w in wanted.get(axis, [v]))]
-            for axis, values in axes.items()
-        }
-
-    def line_axes(self, axes: Axes) -> list[str]:
-        """The axes that tell this panel's lines apart, the one for colours first."""
-        first = [self.lines] if self.lines else []
-        shown = self.shown(axes)
-        return first + [a for a in axes if a not in (self.x, self.lines) and len(shown[a]) > 1]
-
     def validate_axes(self, axes: Axes) -> None:
         named = [self.x, *filter(None, [self.lines]), *self.where, *self.minus]
         for axis in named:
@@ -73,25 +57,32 @@ class Panel(BaseModel):
                 raise MirobustError(f"The sweep has no axis {axis!r}. {suggest(axis, axes)}")
         for axis, wanted in [*self.where.items(), *self.minus.items()]:
             for value in wanted if isinstance(wanted, list) else [wanted]:
-                if not any(same(value, known) for known in axes[axis]):
+                if not matches(axes[axis], value):
                     hint = suggest(str(value), map(str, axes[axis]))
                     raise MirobustError(f"The axis {axis!r} has no value {value!r}. {hint}")
         if self.lines == self.x:
             raise MirobustError(f"x and lines are both {self.x!r}.")
-        self._validate_extent(self.shown(axes))
+        self._validate_extent({**axes, **{a: matches(axes[a], v) for a, v in self.where.items()}})
+
+    def validate_size(self, lines: int, points: int) -> None:
+        most = MOST_LINES[self.kind]
+        if lines > most:
+            raise MirobustError(
+                f"It would have {lines:,} lines; the limit is {most}. Narrow it with where."
+            )
+        if self.kind == "heatmap" and points > MOST_HEATMAP_COLUMNS:
+            raise MirobustError(
+                f"A heat map has at most {MOST_HEATMAP_COLUMNS} columns, and {self.x!r} has "
+                f"{points:,} values."
+            )
 
     def _validate_extent(self, shown: Axes) -> None:
         if empty := [axis for axis, values in shown.items() if not values]:
             raise MirobustError(f"where leaves no value of {empty[0]!r}.")
-        lines = math.prod(len(shown[axis]) for axis in self.line_axes(shown))
-        if self.kind == "lines" and lines > MAX_LINES:
-            raise MirobustError(
-                f"It would have {lines:,} lines; the limit is {MAX_LINES}. Narrow it with where."
-            )
-        if self.kind == "heatmap" and lines * len(shown[self.x]) > MAX_CELLS:
-            raise MirobustError(
-                f"A heat map has at most {MAX_CELLS:,} cells. Narrow it with where."
-            )
+        # Designs have axes of their own, which do not multiply; their lines are counted when drawn.
+        if "design" not in shown:
+            lines = math.prod(len(values) for axis, values in shown.items() if axis != self.x)
+            self.validate_size(lines, len(shown[self.x]))
         if self.xscale != "linear":
             low, high = (0, math.inf) if self.xscale == "log" else (-math.inf, 1)
             for value in shown[self.x]:

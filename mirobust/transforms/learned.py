@@ -39,9 +39,12 @@ def network(
     if classify and sample.y.width > 1:
         raise MirobustError("network needs y to be one class label, or numbers only.")
     inputs = _inputs(sample)
-    target = _codes(sample.y, 0) if classify else standard_scores(sample.y.values).squeeze()
-    fold = _deal(rng, target if classify else np.zeros(len(inputs), dtype=int), folds)
-    width = target.max() if classify else sample.y.width
+    classes = _codes(sample.y, 0) if classify else np.zeros(len(inputs), dtype=int)
+    target = classes if classify else standard_scores(sample.y.values).squeeze()
+    fold = _deal(rng, classes, folds)
+    width = int(classes.max()) if classify else sample.y.width
+    if not width:
+        raise MirobustError("network needs y to have at least two classes.")
     output = np.empty((len(inputs), width))
     for held in (fold == i for i in range(folds)):
         # A fixed number of epochs: a stopping rule could fall differently on another processor.
@@ -78,7 +81,7 @@ def _codes(table: Columns, column: int) -> Ints:
 
 def _inputs(sample: Sample) -> Floats:
     """Standardised numbers, and an indicator column for each class of a label."""
-    parts = []
+    parts: list[Floats] = []
     for i, is_label in enumerate(sample.x.is_label):
         if is_label:
             codes = _codes(sample.x, i)

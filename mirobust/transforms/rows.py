@@ -31,7 +31,7 @@ def shuffle(
         rows = rng.permutation(len(table))[: round(fraction * len(table))]
         if len(rows) < 2:
             continue
-        cells = np.ix_(rows, chosen)
+        cells = rows[:, None], chosen
         values = table.values.copy()
         values[cells] = (rng.permutation if together else rng.permuted)(values[cells], axis=0)
         names = table.select(chosen).names

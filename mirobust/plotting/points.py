@@ -1,0 +1,97 @@
+"""From a table of trials to the points that one panel shows."""
+
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import pandas as pd
+
+from mirobust.errors import MirobustError
+from mirobust.plotting.spec import Panel, matches
+from mirobust.plotting.style import plain_number, short
+
+
+@dataclass(frozen=True)
+class Series:
+    """One line, or one row of a heat map.
+
+    `points` is indexed by x and holds the mean, the spread and the truth.
+    """
+
+    key: dict[str, Any]
+    points: pd.DataFrame
+
+    @property
+    def label(self) -> str:
+        parts = [
+            value if isinstance(value, str) else f"{axis} = {text_of(value)}"
+            for axis, value in self.key.items()
+        ]
+        return short(", ".join(parts))
+
+
+def is_number(value: Any) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool)
+
+
+def text_of(value: Any) -> str:
+    return plain_number(value) if is_number(value) else short(str(value))
+
+
+def axes_of(trials: pd.DataFrame) -> dict[str, list[Any]]:
+    """The values of each axis that these trials have, in the order of the config."""
+    names = trials.columns[: list(trials.columns).index("repeat")]
+    return {name: values for name in names if (values := trials[name].dropna().unique().tolist())}
+
+
+def series_of(trials: pd.DataFrame, panel: Panel) -> list[Series]:
+    """Average the repeats, and nothing else: trials that differ in an axis never share a point."""
+    shown = _matching(trials, panel.where).dropna(subset=panel.x)
+    shown = shown.assign(**_values(shown, trials, panel))
+    if panel.minus and panel.x not in panel.minus:
+        shown = shown.drop(_matching(shown, panel.minus).index)  # these are zero by construction
+    if shown.empty:
+        raise MirobustError(f"No trial is left to draw against {panel.x!r}; check where and minus.")
+    splits = [axis for axis in axes_of(shown) if shown[axis].nunique(dropna=False) > 1]
+    names = [axis for axis in dict.fromkeys([panel.lines, *splits]) if axis not in (None, panel.x)]
+    groups = shown.groupby(names, sort=False, dropna=False) if names else [((), shown)]
+    return [
+        Series(
+            {name: value for name, value in zip(names, key, strict=True) if pd.notna(value)},
+            _summarise(rows, panel.x),
+        )
+        for key, rows in groups
+    ]
+
+
+def _matching(trials: pd.DataFrame, wanted: dict[str, Any]) -> pd.DataFrame:
+    for axis, values in wanted.items():
+        trials = trials[trials[axis].isin(matches(trials[axis].dropna().unique(), values))]
+    return trials
+
+
+def _values(shown: pd.DataFrame, trials: pd.DataFrame, panel: Panel) -> dict[str, Any]:
+    """The estimate and the truth as the panel wants them: less the truth, or less a baseline."""
+    pair = ["estimate", "truth"]
+
+    def measured(rows: pd.DataFrame) -> pd.DataFrame:
+        values = rows[pair].astype(float)
+        return values.sub(values["truth"], axis=0) if panel.y == "error" else values
+
+    values = measured(shown)
+    if panel.minus:
+        baseline = _matching(trials, panel.minus)
+        keys = [axis for axis in axes_of(baseline) if axis not in panel.minus] + ["repeat"]
+        baseline = baseline[keys].join(measured(baseline))
+        values -= shown[keys].merge(baseline, how="left", on=keys)[pair].to_numpy()
+    return dict(values)
+
+
+def _summarise(rows: pd.DataFrame, x: str) -> pd.DataFrame:
+    groups = rows.groupby(x, sort=False)
+    spread = groups["estimate"].std()
+    if "stderr" in rows:
+        spread = spread.fillna(groups["stderr"].mean().astype(float))
+    return pd.DataFrame(
+        {"mean": groups["estimate"].mean(), "spread": spread, "truth": groups["truth"].mean()}
+    )
