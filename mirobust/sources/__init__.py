@@ -7,7 +7,7 @@ parameters are a source's options in a config, and its docstring is what `mirobu
 from collections.abc import Callable
 
 from mirobust.sample import Sample
-from mirobust.sources import susy
+from mirobust.sources import susy, table
 from mirobust.sources.elliptical import gaussian, student_t
 from mirobust.sources.labelled import classes, two_class
 from mirobust.sources.nonlinear import additive, product, uniform_noise, xor
@@ -22,4 +22,5 @@ SOURCES: dict[str, Callable[..., Sample]] = {
     "two_class": two_class,
     "classes": classes,
     "susy": susy.susy,
+    "table": table.table,
 }

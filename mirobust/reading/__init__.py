@@ -1,0 +1,8 @@
+"""Users' tables: from a file as it was saved to the columns of an estimate."""
+
+from mirobust.reading.formats import open_table, read_table
+from mirobust.reading.options import ReadOptions
+from mirobust.reading.selection import Selection, select
+from mirobust.reading.table import Table
+
+__all__ = ["ReadOptions", "Selection", "Table", "open_table", "read_table", "select"]

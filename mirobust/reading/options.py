@@ -1,0 +1,45 @@
+"""What a user can say about a file, and how large a file may be."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mirobust.errors import MirobustError
+
+LIMITS = {
+    "bytes": 1_000_000_000,  # once unpacked
+    "rows": 20_000_000,
+    "columns": 50_000,
+    "cells": 100_000_000,
+    "cells in a workbook": 5_000_000,  # a hundred times slower to read than those of a CSV file
+}
+
+
+def check_size(count: int, what: str) -> None:
+    if count > LIMITS[what]:
+        raise MirobustError(
+            f"it is over the limit of {LIMITS[what]:,} {what}. Save a part of it and use that."
+        )
+
+
+def check_shape(rows: int, columns: int) -> None:
+    check_size(rows, "rows")
+    check_size(columns, "columns")
+    check_size(rows * columns, "cells")
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Answers for a file that is ambiguous. None leaves the answer to the file."""
+
+    header: int | None = None  # the row that holds the names, counted from 1; 0 if none does
+    separator: str | None = None
+    decimal: str | None = None
+    sheet: str | None = None
+    encoding: str = "utf-8"
+    missing: Sequence[str] | None = None  # words for a missing value, in place of the usual ones
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise MirobustError(f"The decimal mark must be '.' or ',', not {self.decimal!r}.")
+        if self.header is not None and self.header < 0:
+            raise MirobustError("The header is a row's number from 1 up, or 0 for no header.")
