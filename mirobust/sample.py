@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal, Self
 
@@ -15,8 +15,8 @@ MAX_CELLS = 200_000_000
 
 Side = Literal["x", "y"]
 Names = frozenset[str]
-# The true MI between the named columns of x and of y, or None where it is not known.
-Law = Callable[[Names, Names], float | None]
+# The true MI between the columns at these positions of a source's x and y, if it is known.
+SubsetTruth = Callable[[list[int], list[int]], float | None]
 
 
 def check_size(rows: int, columns: int) -> None:
@@ -26,6 +26,55 @@ def check_size(rows: int, columns: int) -> None:
             f"A sample of {rows:,} rows and {columns:,} columns is too large: "
             f"the limit is {MAX_CELLS:,} numbers."
         )
+
+
+@dataclass(frozen=True)
+class Step:
+    """Where a transformation's columns came from.
+
+    `parents` names, for each column that is new or altered, the earlier columns that it was made
+    from; noise has none. Any `recovered_by` of those columns give their parents back.
+    """
+
+    side: Side
+    parents: Mapping[str, Names]
+    recovered_by: int | None
+
+    def at_most(self, kept: Names) -> Names:
+        """Earlier columns that tell at least as much as the kept ones do."""
+        return Names().union(*(self.parents.get(name, [name]) for name in kept))
+
+    def at_least(self, kept: Names) -> Names:
+        """Earlier columns that the kept ones give back."""
+        made = kept.intersection(self.parents)
+        recovered = self.recovered_by is not None and len(made) >= self.recovered_by
+        return self.at_most(kept) if recovered else kept - made
+
+
+@dataclass(frozen=True)
+class Law:
+    """A source's truth for any subset of its columns, and the steps taken since."""
+
+    subset_truth: SubsetTruth
+    source_names: tuple[tuple[str, ...], tuple[str, ...]]
+    steps: tuple[Step, ...] = ()
+
+    def truth(self, x: Columns, y: Columns) -> float | None:
+        """The data-processing inequality bounds the MI. It is known where the bounds meet."""
+        most, least = (self._bound(x, y, trace) for trace in (Step.at_most, Step.at_least))
+        if most is None or least is None or not math.isclose(most, least, abs_tol=1e-12):
+            return None
+        return most
+
+    def _bound(self, x: Columns, y: Columns, trace: Callable[[Step, Names], Names]) -> float | None:
+        kept = {"x": Names(x.names), "y": Names(y.names)}
+        for step in reversed(self.steps):
+            kept[step.side] = trace(step, kept[step.side])
+        in_x, in_y = (
+            [i for i, name in enumerate(names) if name in found]
+            for names, found in zip(self.source_names, kept.values(), strict=True)
+        )
+        return self.subset_truth(in_x, in_y) if in_x and in_y else 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,15 +90,9 @@ class Sample:
     law: Law | None = None
 
     @classmethod
-    def exact(
-        cls, x: Columns, y: Columns, truth: Callable[[list[int], list[int]], float | None]
-    ) -> Self:
-        """A sample whose truth is a function of the positions of the x and y columns kept."""
-        return cls._under(x, y, partial(_by_position, truth, x.names, y.names))
-
-    @classmethod
-    def _under(cls, x: Columns, y: Columns, law: Law) -> Self:
-        return cls(x, y, _ask(law, frozenset(x.names), frozenset(y.names)), law)
+    def exact(cls, x: Columns, y: Columns, subset_truth: SubsetTruth) -> Self:
+        law = Law(subset_truth, (x.names, y.names))
+        return cls(x, y, law.truth(x, y), law)
 
     def side(self, side: Side) -> Columns:
         return self.x if side == "x" else self.y
@@ -61,64 +104,17 @@ class Sample:
         parents: Mapping[str, Names] | None = None,
         recovered_by: int | None = None,
     ) -> Self:
-        """This sample with one side replaced, and the truth of the result.
+        """This sample with one side replaced, and the truth of the result. See Step.
 
-        `parents` names, for each column that is new or altered, the earlier columns that it was
-        made from; noise has none. Any `recovered_by` of those columns give their parents back.
-        A column that is not in `parents` carries what its namesake did.
+        A column that is not in `parents` must carry just what its namesake did.
         """
-        law = self.law or partial(
-            _whole_only, self.truth, frozenset(self.x.names), frozenset(self.y.names)
-        )
+        whole = partial(_whole_only, self.truth, self.x.width + self.y.width)
+        law = self.law or Law(whole, (self.x.names, self.y.names))
         if parents:
-            law = partial(_derived, law, side, parents, recovered_by)
+            law = replace(law, steps=(*law.steps, Step(side, parents, recovered_by)))
         x, y = (columns, self.y) if side == "x" else (self.x, columns)
-        return self._under(x, y, law)
+        return type(self)(x, y, law.truth(x, y), law)
 
 
-def _ask(law: Law, x: Names, y: Names) -> float | None:
-    return law(x, y) if x and y else 0.0
-
-
-def _by_position(
-    truth: Callable[[list[int], list[int]], float | None],
-    all_x: tuple[str, ...],
-    all_y: tuple[str, ...],
-    x: Names,
-    y: Names,
-) -> float | None:
-    return truth(
-        [i for i, name in enumerate(all_x) if name in x],
-        [i for i, name in enumerate(all_y) if name in y],
-    )
-
-
-def _whole_only(
-    truth: float | None, all_x: Names, all_y: Names, x: Names, y: Names
-) -> float | None:
-    return truth if (x, y) == (all_x, all_y) or truth == 0 else None
-
-
-def _derived(
-    earlier: Law,
-    side: Side,
-    parents: Mapping[str, Names],
-    recovered_by: int | None,
-    x: Names,
-    y: Names,
-) -> float | None:
-    """Bound the truth by the data-processing inequality; it is known where the bounds meet."""
-
-    def before(names: Names) -> float | None:
-        return _ask(earlier, names, y) if side == "x" else _ask(earlier, x, names)
-
-    kept = x if side == "x" else y
-    made = kept.intersection(parents)
-    untouched = kept - made
-    ancestors = untouched.union(*(parents[name] for name in made))
-    most = before(ancestors)
-    lossless = ancestors == untouched or (recovered_by is not None and len(made) >= recovered_by)
-    if lossless or most is None:
-        return most
-    least = before(untouched)
-    return most if least is not None and math.isclose(least, most, abs_tol=1e-12) else None
+def _whole_only(truth: float | None, width: int, x: list[int], y: list[int]) -> float | None:
+    return truth if len(x) + len(y) == width or truth == 0 else None

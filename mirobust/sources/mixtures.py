@@ -1,30 +1,21 @@
-"""Entropies of mixtures of normals on a line, to which the sources' truths reduce."""
+"""The MI between a class and a number that is normal within each class, by quadrature."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mirobust.columns import Floats
-
-# Nodes and weights for expectations over a standard normal. For smooth integrands the
-# trapezoid rule converges faster than any power of the step.
-NODES = np.linspace(-8.5, 8.5, 1701)
-WEIGHTS = np.exp(-(NODES**2) / 2) / np.exp(-(NODES**2) / 2).sum()
-
-
-def normal_entropy(spread: ArrayLike) -> Floats:
-    return np.log(np.sqrt(2 * np.pi * np.e) * np.asarray(spread, dtype=np.float64))
-
 
 def label_information(means: ArrayLike, spreads: ArrayLike, shares: ArrayLike) -> float:
-    """The MI between a class and a number that is normal within each class."""
     mean, spread, share = (np.asarray(a)[:, None] for a in (means, spreads, shares))
-    information = 0.0
-    for own in range(len(mean)):
-        points = mean[own] + spread[own] * NODES
-        log_density = -(((points - mean) / spread) ** 2) / 2 - np.log(spread)
-        log_mixture = np.logaddexp.reduce(log_density + np.log(share), axis=0)
-        information += share[own, 0] * (WEIGHTS @ (log_density[own] - log_mixture))
-    return max(0.0, float(information))
+    # Gauss-Legendre panels that follow every class, so that a narrow one is not stepped over.
+    edges = np.unique(mean + spread * np.linspace(-9, 9, 37))
+    nodes, weights = np.polynomial.legendre.leggauss(10)
+    half_widths = np.diff(edges)[:, None] / 2
+    points = (edges[:-1, None] + half_widths * (1 + nodes)).ravel()
+
+    log_density = -(((points - mean) / spread) ** 2) / 2 - np.log(spread * np.sqrt(2 * np.pi))
+    log_mixture = np.logaddexp.reduce(log_density + np.log(share), axis=0)
+    pointwise = (share * np.exp(log_density) * (log_density - log_mixture)).sum(axis=0)
+    return max(0.0, float(pointwise @ (half_widths * weights).ravel()))
 
 
 def two_class_information(distance: float) -> float:

@@ -11,7 +11,7 @@ from pydantic import Field
 
 from mirobust.columns import Columns, Floats
 from mirobust.sample import Sample, check_size
-from mirobust.sources.mixtures import normal_entropy, two_class_information
+from mirobust.sources.mixtures import two_class_information
 from mirobust.sources.options import NoiseLevel, Rows, Width
 
 Term = Literal["linear", "square", "abs", "sine", "cosine"]
@@ -115,8 +115,8 @@ def _additive_truth(terms: tuple[Term, ...], noise: float, x: list[int], y: list
 def _product_truth(noise: float, x: list[int], y: list[int]) -> float:
     # Given one column, y is normal with the variance x² + noise².
     nodes, weights = _fine_normal_nodes()
-    spread = np.hypot(nodes, noise) if len(x) == 1 else np.full_like(nodes, noise)
-    return _product_entropy(noise) - float(weights @ normal_entropy(spread))
+    variance = noise**2 + (nodes**2 if len(x) == 1 else np.zeros_like(nodes))
+    return _product_entropy(noise) - float(weights @ np.log(2 * np.pi * np.e * variance)) / 2
 
 
 def _fine_normal_nodes() -> tuple[Floats, Floats]:
