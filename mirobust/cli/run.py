@@ -1,0 +1,130 @@
+"""`mirobust run`."""
+
+import time
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from mirobust.cli.common import jobs_option, out_option, plugin_option, progress_bar
+from mirobust.errors import MirobustError, MissingDataError
+
+if TYPE_CHECKING:
+    from mirobust.experiment import Config, Results
+    from mirobust.experiment.study import Study, Workers
+
+_SUMMARY_ROWS = 12
+
+
+@click.command("run")
+@click.argument("configs", nargs=-1, required=True, metavar="CONFIG...")
+@out_option("Write each study to a folder of its name in here.")
+@jobs_option
+@plugin_option
+@click.option("--scheduler", metavar="ADDRESS", help="Run the trials on this Dask scheduler.")
+@click.option("--fresh", is_flag=True, help="Recompute the trials that earlier runs finished.")
+@click.option("--dry-run", is_flag=True, help="Count the trials that are left, and stop.")
+@click.option(
+    "--redraw-missing",
+    is_flag=True,
+    help="If a study's data set is absent, redraw its figures from the tables in --out.",
+)
+def command(
+    configs: tuple[str, ...],
+    out: Path,
+    jobs: int | None,
+    scheduler: str | None,
+    fresh: bool,
+    dry_run: bool,
+    redraw_missing: bool,
+) -> None:
+    """Run studies, and write their tables and figures.
+
+    A CONFIG is a YAML file, or the name of a bundled study such as scaling. Finished trials
+    are kept, so a run that was interrupted or extended computes only what is missing.
+    """
+    from mirobust.experiment.config import load_configs
+    from mirobust.experiment.plan import make_plan
+    from mirobust.experiment.results import claim
+    from mirobust.experiment.study import Study, TrialsFailedError, Workers
+
+    studies, without_data = [], []
+    for config in load_configs(configs):
+        claim(out / config.name, config)
+        try:
+            studies.append(Study(make_plan(config), read_store=not fresh))
+        except MissingDataError as error:
+            without_data.append((config, error))
+    if without_data and not studies and not redraw_missing:
+        raise without_data[0][1]
+
+    problems = []
+    if dry_run:
+        for study in studies:
+            click.echo(
+                f"{study.plan.config.name}: {study.plan.size:,} trials, {study.rows_left():,} left"
+            )
+    else:
+        with closing(Workers(jobs, scheduler)) as workers:
+            for study in studies:
+                try:
+                    _run(study, workers, out / study.plan.config.name)
+                except TrialsFailedError as error:
+                    problems.append(f"{error}\nThe other trials are kept for the next run.")
+    for config, absent in without_data:
+        if redraw_missing and not dry_run:
+            _redraw(config, out / config.name, absent)
+        else:
+            problems.append(str(absent))
+    if problems:
+        raise MirobustError("\n".join(problems))
+
+
+def _run(study: "Study", workers: "Workers", folder: Path) -> None:
+    from mirobust.experiment import write_results
+
+    name, total, to_compute = folder.name, study.plan.size, study.rows_left()
+    started = time.monotonic()
+    try:
+        with progress_bar(name) as progress:
+            results = study.finish(workers, progress)
+        paths = write_results(results, folder)
+    except KeyboardInterrupt:
+        left = f"{study.rows_left():,} of {total:,} trials left"
+        click.echo(f"\n{name}: interrupted with {left}. Run it again to resume.", err=True)
+        raise SystemExit(130) from None
+    click.echo(
+        f"{name}: {total:,} trials, {to_compute:,} computed and {total - to_compute:,} reused, "
+        f"in {time.monotonic() - started:.1f} s"
+    )
+    click.echo(_short_summary(results))
+    _echo_paths(paths)
+
+
+def _redraw(config: "Config", folder: Path, absent: MissingDataError) -> None:
+    from mirobust.experiment import redraw
+
+    click.echo(absent)
+    paths = redraw(folder, config)
+    click.echo(f"{config.name}: NOT recomputed. Redrew its figures from {folder / 'trials.csv'}.")
+    _echo_paths(paths)
+
+
+def _short_summary(results: "Results") -> str:
+    summary, unit = results.summary, results.config.unit
+    if len(summary) <= _SUMMARY_ROWS:
+        table = summary.drop(columns="repeats").dropna(axis="columns", how="all")
+        labels = table.astype(dict.fromkeys(results.axes, str))
+        text = labels.to_string(index=False, na_rep="", float_format="{:.3f}".format)
+        return "\n".join(f"  {line}" for line in text.splitlines())
+    low, high, bias = summary["mean"].min(), summary["mean"].max(), summary["bias"].abs().dropna()
+    text = f"  {len(summary):,} points, with mean estimates from {low:.3f} to {high:.3f} {unit}"
+    if len(bias):
+        text += f"; absolute bias {bias.median():.3f} at the median and {bias.max():.3f} at most"
+    return text
+
+
+def _echo_paths(paths: list[Path]) -> None:
+    for path in paths:
+        click.echo(f"  {path}")

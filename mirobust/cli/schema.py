@@ -1,0 +1,19 @@
+"""`mirobust schema`."""
+
+import json
+
+import click
+
+from mirobust.cli.common import plugin_option
+
+
+@click.command("schema")
+@plugin_option
+def command() -> None:
+    """Print the JSON Schema of a config.
+
+    An editor can use it to complete and check a config as you type.
+    """
+    from mirobust.experiment.schema import config_schema
+
+    click.echo(json.dumps(config_schema(), indent=1))

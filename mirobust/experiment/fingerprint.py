@@ -1,0 +1,44 @@
+"""What code computes a trial: mirobust's own source, and the libraries under it."""
+
+import platform
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+from mirobust.errors import MirobustError
+from mirobust.experiment.steps import digest
+
+_LIBRARIES = ("mirobust", "numba", "numpy", "scikit-learn", "scipy")
+# Editing these changes no trial. What `reading` makes of a file is hashed as data.
+_NOT_COMPUTING = {"analysis", "cli", "plotting", "reading"}
+
+
+def versions(*more: str) -> dict[str, str]:
+    libraries = {name: version(name) for name in sorted([*_LIBRARIES, *more])}
+    return {"python": platform.python_version()} | libraries
+
+
+@cache
+def fingerprint() -> dict[str, str]:
+    package = Path(__file__).parent.parent
+    sources = sorted(
+        (name.as_posix(), path.read_text(encoding="utf-8"))
+        for path in package.rglob("*.py")
+        if (name := path.relative_to(package)).parts[0] not in _NOT_COMPUTING
+    )
+    minor_python = ".".join(platform.python_version_tuple()[:2])
+    return versions() | {"python": minor_python, "mirobust's code": digest(repr(sources).encode())}
+
+
+def require_same(theirs: dict[str, str], worker: str) -> None:
+    """Refuse a worker whose numbers could differ from this process's."""
+    differences = [
+        f"{name} is {ours} here and {theirs.get(name)} there"
+        for name, ours in fingerprint().items()
+        if theirs.get(name) != ours
+    ]
+    if differences:
+        raise MirobustError(
+            f"{worker} runs other versions: {'; '.join(differences)}. "
+            "Install the same everywhere, and start again."
+        )

@@ -1,0 +1,139 @@
+"""Sources, transformations and estimators as a config names them.
+
+A function's keyword-only parameters are its options, so its signature is all the validation.
+"""
+
+import hashlib
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, Literal, get_type_hints
+
+from pydantic import BaseModel, ConfigDict, Field, create_model
+
+from mirobust.errors import suggest
+from mirobust.estimators import METHODS
+from mirobust.experiment.document import Node, Place
+from mirobust.experiment.validation import validate
+from mirobust.sources import SOURCES
+from mirobust.transforms import TRANSFORMS
+
+Role = Literal["source", "transformation", "estimator"]
+ROLES: tuple[Role, ...] = ("source", "transformation", "estimator")
+
+# These fit a model, which is slow and magnifies the rounding that differs between processors.
+_TRAINED = {("transformation", "network"), ("estimator", "robust")}
+
+# What `estimate` itself adds to the options of every method.
+COMMON_ESTIMATOR_OPTIONS: dict[str, Any] = {
+    "stderr": (bool, False),
+    "lags": (Annotated[int, Field(ge=0)], 0),
+    "thin": (Annotated[int, Field(ge=1)] | Literal["auto"], 1),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """A function's name and options. Steps with the same key do the same thing."""
+
+    role: Role
+    kind: str
+    options: dict[str, Any] = field(compare=False)
+    place: Place = field(compare=False)
+    key: str
+
+    @property
+    def is_trained(self) -> bool:
+        return (self.role, self.kind) in _TRAINED
+
+    @property
+    def reads_data(self) -> bool:
+        return self.role == "source" and not _takes_rng(SOURCES[self.kind])
+
+
+def functions(role: Role) -> Mapping[str, Callable[..., Any]]:
+    if role == "estimator":
+        return {name: method.function for name, method in METHODS.items()}
+    return SOURCES if role == "source" else TRANSFORMS
+
+
+@cache
+def _takes_rng(function: Callable[..., Any]) -> bool:
+    return "rng" in inspect.signature(function).parameters
+
+
+@cache
+def options_model(role: Role, function: Callable[..., Any]) -> type[BaseModel]:
+    parameters = inspect.signature(function).parameters.values()
+    try:
+        hints = get_type_hints(function, include_extras=True)
+    except (NameError, TypeError):  # A plug-in's annotations need not resolve.
+        hints = {}
+    fields: dict[str, Any] = {
+        p.name: (hints.get(p.name, Any), ... if p.default is p.empty else p.default)
+        for p in parameters
+        if p.kind is p.KEYWORD_ONLY
+    }
+    if role == "estimator":
+        fields.pop("seed", None)
+        fields |= COMMON_ESTIMATOR_OPTIONS
+    settings = ConfigDict(
+        extra="forbid",
+        arbitrary_types_allowed=True,
+        allow_inf_nan=False,
+        protected_namespaces=(),
+    )
+    return create_model("Options", __config__=settings, **fields)
+
+
+def read_step(role: Role, node: Node, folder: Path) -> Step:
+    """A step from `{kind: name, option: value}` or from a bare name."""
+    known = functions(role)
+    given = dict(node.value) if isinstance(node.value, dict) else {"kind": node}
+    kind = given.pop("kind", None)
+    if kind is None:
+        found = ", ".join(map(str, given)) or "no keys"
+        raise node.place.error(
+            f"the {role} needs the key 'kind', as in {{kind: {next(iter(known))}}} (found {found})."
+        )
+    if not isinstance(kind.value, str):
+        raise kind.place.error(
+            f"the {role} must be one name, or one mapping such as {{kind: {next(iter(known))}}}. "
+            "To try several, make them an axis of the sweep."
+        )
+    if kind.value not in known:
+        hint = suggest(kind.value, known)
+        if role == "estimator":
+            hint += " An estimator of your own needs --plugin FILE."
+        raise kind.place.error(f"unknown {role} {kind.value!r}. {hint}")
+
+    model = options_model(role, known[kind.value])
+    valid = validate(model, Node(given, node.place, node.key_places), f"{role} {kind.value}")
+    options = {
+        name: folder / value.expanduser() if isinstance(value, Path) else value
+        for name, value in valid
+        if name in given
+    }
+    # A data source is known by the sample that it reads, so its file needs no second reading.
+    paths = [] if role == "source" else [v for v in options.values() if isinstance(v, Path)]
+    contents = [digest(path.read_bytes()) for path in paths if path.is_file()]
+    key = digest(repr((kind.value, sorted(options.items()), contents)).encode())
+    return Step(role, kind.value, options, node.place, key)
+
+
+def flatten(node: Node) -> list[Node]:
+    """The transformations in a list, in lists within it, or standing alone."""
+    if isinstance(node.value, list):
+        return [step for child in node.value for step in flatten(child)]
+    return [] if node.value is None else [node]
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]
+
+
+def purpose(function: Callable[..., Any]) -> str:
+    """The first paragraph of a function's docstring."""
+    return " ".join((inspect.getdoc(function) or "").partition("\n\n")[0].split())

@@ -1,0 +1,149 @@
+"""Running a study: what is stored, what is left, and where that runs."""
+
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+
+from mirobust import threads
+from mirobust.errors import MirobustError
+from mirobust.experiment.cluster import Cluster
+from mirobust.experiment.config import Config, load_config
+from mirobust.experiment.dispatch import Pool, dispatch
+from mirobust.experiment.fingerprint import versions
+from mirobust.experiment.local import InProcess, Processes
+from mirobust.experiment.plan import Plan, describe, make_plan
+from mirobust.experiment.rehearsal import rehearse, rows_of
+from mirobust.experiment.results import Results, claim, write_results
+from mirobust.experiment.store import Store
+from mirobust.experiment.tables import trials_table
+from mirobust.experiment.trial import Failure, Job, Outcome, Trial
+from mirobust.plugins import Shipment
+from mirobust.sample import Sample
+
+Progress = Callable[[int, int], None]
+
+# Work on fewer rows than this, in all, is done before worker processes could start.
+_QUICK_ROWS = 500_000
+_ROWS_PER_CALL = 1_000
+_FAILURES_SHOWN = 10
+
+
+class TrialsFailedError(MirobustError):
+    """Some trials raised. The others are stored, and no table was written."""
+
+
+class Study:
+    """A plan, with the trials that are already in the store and those that are left."""
+
+    def __init__(self, plan: Plan, *, read_store: bool = True, write_store: bool = True) -> None:
+        self.plan = plan
+        trials = plan.trials()
+        self.shipment = Shipment(point.recipe.estimator.kind for point in plan.points)
+        self.store = Store(plan.config.name, plan.config.seed, self.shipment.keys)
+        self.write_store = write_store
+        self.outcomes = self.store.load(trials) if read_store else {}
+        self.left = [trial for trial in trials if trial not in self.outcomes]
+        rehearse(plan, self.left)
+
+    def rows_left(self) -> int:
+        return sum(trial not in self.outcomes for _, trial in self.plan.rows())
+
+    def is_quick(self) -> bool:
+        rows = 0
+        for trial in self.left:
+            rows += rows_of(trial.recipe.sample_steps[0], self.plan.data) + _ROWS_PER_CALL
+            if rows > _QUICK_ROWS or trial.recipe.is_trained:
+                return False
+        return not self.shipment.keys
+
+    def finish(self, workers: "Workers", progress: Progress | None = None) -> Results:
+        job = Job(self.plan.config.seed, self.plan.data, self.shipment)
+        failures: dict[Trial, Failure] = {}
+        total = len(self.outcomes) + len(self.left)
+        for batch in dispatch(self.left, job, workers.pool_for(self)):
+            finished = {t: outcome for t, outcome in batch.items() if isinstance(outcome, Outcome)}
+            failures |= {t: outcome for t, outcome in batch.items() if isinstance(outcome, Failure)}
+            if self.write_store:
+                self.store.save(finished)
+            self.outcomes |= finished
+            if progress:
+                progress(len(self.outcomes) + len(failures), total)
+        if failures:
+            raise TrialsFailedError(self._report(failures))
+        trials = trials_table(self.plan, self.outcomes)
+        return Results(self.plan.config, trials, versions("matplotlib", "pandas"), self._inputs())
+
+    def _inputs(self) -> dict[str, str]:
+        data = {f"data {number}": key for number, key in enumerate(self.plan.data, start=1)}
+        return data | {f"estimator {k}": v.digest for k, v in self.shipment.plugins.items()}
+
+    def _report(self, failures: dict[Trial, Failure]) -> str:
+        failed = [(point, trial) for point, trial in self.plan.rows() if trial in failures]
+        # One of each message comes first, so that a rare cause is not buried under a common one.
+        firsts = {failures[trial]: (point, trial) for point, trial in reversed(failed)}
+        shown = sorted(failed, key=lambda row: row[1] != firsts[failures[row[1]]][1])
+        lines = [
+            f"  {describe(point.labels, trial.repeat)}: {failures[trial].message}"
+            for point, trial in shown[:_FAILURES_SHOWN]
+        ]
+        if len(failed) > len(lines):
+            lines.append(f"  and {len(failed) - len(lines):,} more")
+        count = f"{len(failed):,} of {self.plan.size:,} trials"
+        headline = f"{self.plan.config.name}: {count} failed, so no table or figure was written."
+        return "\n".join([headline, *lines])
+
+
+class Workers:
+    """Where trials run. Processes start when first needed, and serve one study after another."""
+
+    def __init__(self, jobs: int | None = None, scheduler: str | None = None) -> None:
+        if jobs is not None and jobs < 1:
+            raise MirobustError(f"jobs must be 1 or more, not {jobs}.")
+        self.cores = min(jobs or threads.available(), threads.available())
+        self.pool = Cluster(scheduler) if scheduler else Processes(self.cores)
+
+    def pool_for(self, study: Study) -> Pool:
+        if isinstance(self.pool, Processes) and (
+            self.cores == 1 or len(study.left) == 1 or study.is_quick()
+        ):
+            return InProcess(self.cores)
+        return self.pool
+
+    def close(self) -> None:
+        self.pool.close()
+
+
+def compute(
+    config: Config,
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    fresh: bool = False,
+    progress: Progress | None = None,
+    data: Sample | None = None,
+) -> Results:
+    """A study's tables, in memory. `data` stands in for the config's data source."""
+    study = Study(make_plan(config, data), read_store=not fresh)
+    with closing(Workers(jobs, scheduler)) as workers:
+        return study.finish(workers, progress)
+
+
+def run(
+    config: str | Path,
+    out: str | Path = "results",
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    fresh: bool = False,
+    progress: Progress | None = None,
+) -> Results:
+    """Run a config, or a bundled study by its name, as `mirobust run` does.
+
+    The tables and figures go to `out/<name>/`. The result has them as `.trials` and `.summary`.
+    """
+    loaded = load_config(config)
+    folder = Path(out) / loaded.name
+    claim(folder, loaded)
+    results = compute(loaded, jobs=jobs, scheduler=scheduler, fresh=fresh, progress=progress)
+    write_results(results, folder)
+    return results
