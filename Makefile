@@ -1,0 +1,57 @@
+# Every target sets up what it needs in .venv, with the versions in constraints.txt.
+
+PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11 python; do \
+	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null \
+	&& echo $$python && break; done)
+VENV := .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+PAPER := scaling multivariate factor susy noise redundancy separability
+
+.PHONY: figures studies check test lint wheel bench pins
+
+# The paper's figures. Without the SUSY data, Figure 5 is redrawn from its committed table.
+figures: $(VENV)/has-core
+	$(BIN)/mirobust run --fresh --redraw-missing $(PAPER:%=configs/%.yaml)
+
+# Every study, the slow ones too. An interrupted run resumes.
+studies: $(VENV)/has-core
+	$(BIN)/mirobust run --redraw-missing configs/*.yaml
+
+check: $(VENV)/has-core
+	$(BIN)/mirobust check
+
+test: $(VENV)/has-dev
+	$(BIN)/python -c 'from mirobust.compiled import warm_up; warm_up()'
+	$(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4 --dist worksteal
+
+lint: $(VENV)/has-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+wheel: $(VENV)/has-dev
+	rm -rf dist
+	$(BIN)/python -m build --outdir dist
+
+bench: $(VENV)/has-bench
+	$(BIN)/python -m benchmarks
+
+# Run this after changing the dependencies in pyproject.toml.
+pins: $(BIN)/python
+	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-annotate \
+		--fork-strategy fewest --custom-compile-command 'make pins' \
+		--output-file constraints.txt pyproject.toml
+
+$(BIN)/python:
+	@test -n "$(PYTHON)" || { echo "mirobust needs Python 3.11 or newer: make PYTHON=..."; exit 1; }
+	$(PYTHON) -m venv $(VENV) || { rm -f $@; exit 1; }
+
+$(VENV)/has-core: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --editable .
+	@touch $@
+
+$(VENV)/has-dev $(VENV)/has-bench: $(VENV)/has-%: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --editable '.[$*]'
+	@touch $@ $(VENV)/has-core
