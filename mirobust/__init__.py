@@ -1,0 +1,53 @@
+"""Measure mutual information, and learn whether the number can be trusted."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from mirobust.analysis.audit import audit
+    from mirobust.analysis.features import features
+    from mirobust.analysis.scores import mi_scores
+    from mirobust.errors import MirobustError
+    from mirobust.estimators import Estimate, entropy, estimate, register
+    from mirobust.experiment import run
+    from mirobust.reading import read_table
+
+__all__ = [
+    "Estimate",
+    "MirobustError",
+    "audit",
+    "entropy",
+    "estimate",
+    "features",
+    "mi_scores",
+    "read_table",
+    "register",
+    "run",
+]
+
+# Each name loads on first use, so that the command line starts without NumPy or numba.
+_HOMES = {
+    "Estimate": "estimators",
+    "MirobustError": "errors",
+    "audit": "analysis.audit",
+    "entropy": "estimators",
+    "estimate": "estimators",
+    "features": "analysis.features",
+    "mi_scores": "analysis.scores",
+    "read_table": "reading",
+    "register": "estimators",
+    "run": "experiment",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("mirobust")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'mirobust' has no attribute {name!r}")
+    globals()[name] = found = getattr(import_module(f"mirobust.{_HOMES[name]}"), name)
+    return found
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,46 @@
+"""The information of the Gaussian with the sample's covariance."""
+
+import numpy as np
+
+from mirobust.columns import Columns, Floats
+from mirobust.errors import MirobustError
+from mirobust.estimators.counting import class_entropy
+from mirobust.estimators.geometry import spread
+from mirobust.estimators.problem import Fit, Problem
+
+_RESOLUTION = 1e-14  # Of 1 − ρ², in double precision.
+
+
+def gaussian(problem: Problem) -> Fit:
+    """The closed form for a Gaussian, from canonical correlations. Sees linear dependence only."""
+    x, y, z = (_numbers(side) for side in (problem.x, problem.y, problem.z))
+    if problem.size <= (width := x.shape[1] + y.shape[1] + z.shape[1]) + 1:
+        raise MirobustError(f"A covariance of {width} columns needs more than {width + 1} rows.")
+    given = _basis(z)
+    x, y = (_basis(side - given @ (given.T @ side)) for side in (x, y))
+    correlations = np.linalg.svd(x.T @ y, compute_uv=False)
+    each = -0.5 * np.log(np.maximum(1 - correlations**2, _RESOLUTION))
+    value = min(float(each.sum()), label_entropy(problem))
+    return Fit(value, ceiling=value if (each > -0.5 * np.log(_RESOLUTION) - 1).any() else np.inf)
+
+
+def label_entropy(problem: Problem) -> float:
+    """The bound that a side made of labels alone sets on the information."""
+    sides = [side for side in (problem.x, problem.y) if all(side.is_label)]
+    return min((class_entropy(side.values.T) for side in sides), default=np.inf)
+
+
+def _numbers(side: Columns) -> Floats:
+    """Standardised columns, with an indicator for each class of a label."""
+    parts = [np.empty((len(side), 0))]
+    for column, is_label in zip(side.values.T, side.is_label, strict=True):
+        for part in (column == np.unique(column)[1:, None]) * 1.0 if is_label else [column / 2]:
+            centred = part - np.median(part)
+            centred /= spread(centred) or 1.0
+            parts.append(centred[:, None] - centred.mean())
+    return np.hstack(parts)
+
+
+def _basis(table: Floats) -> Floats:
+    directions, sizes, _ = np.linalg.svd(table, full_matrices=False)
+    return directions[:, sizes > 1e-12 * np.sqrt(len(table))]

@@ -1,0 +1,104 @@
+"""The estimators of Kraskov, Stögbauer and Grassberger (2004), and their form for labels."""
+
+from typing import Any
+
+import numpy as np
+
+from mirobust.columns import Floats
+from mirobust.errors import MirobustError
+from mirobust.estimators.counting import class_entropy, classes_of, digamma, digamma_plus_one
+from mirobust.estimators.geometry import check_k, points_of
+from mirobust.estimators.options import Count, NonNegative
+from mirobust.estimators.problem import Fit, Problem
+from mirobust.neighbors import Points, count_within, nearest
+from mirobust.threads import map_threads
+
+_ROWS_WORTH_THREADS = 5000
+
+
+def ksg(
+    problem: Problem, *, k: Count = 3, radius_margin: NonNegative = 0.0, standardize: bool = False
+) -> Fit:
+    """Kraskov's algorithm 1, as in the textbook: no rescaling and no clipping at 0.
+
+    `radius_margin` counts up to the radius less this margin, as NPEET does with 1e-15, instead
+    of strictly inside it. `standardize` first gives each column a standard deviation of 1.
+    """
+    if any(problem.is_label):
+        return _with_labels(problem, k, standardize)
+    check_k(k, problem.size)
+    points = points_of(problem, standardize=standardize)
+    radii = nearest(points, k).distances[:, -1]
+    if radius_margin:
+        radii = np.nextafter(radii - radius_margin, np.inf)
+    return from_radii(problem, points, radii, k)
+
+
+def ksg2(problem: Problem, *, k: Count = 3) -> Fit:
+    """Kraskov's algorithm 2, which gives each side a radius of its own."""
+    if any(problem.is_label):
+        return ksg(problem, k=k)
+    check_k(k, problem.size)
+    points = points_of(problem)
+    neighbors = np.ascontiguousarray(nearest(points, k).indices.T, dtype=np.intp)
+
+    def mean_digamma(side: range) -> float:
+        radii = np.zeros(problem.size)
+        for c in side:
+            column = points.values[c]
+            np.maximum(radii, np.abs(column.take(neighbors) - column).max(axis=0), out=radii)
+        counts = count_within(points.select(side), np.nextafter(radii, np.inf))
+        return float(digamma_plus_one(counts - 1, problem.size).mean())
+
+    worthwhile = problem.size >= _ROWS_WORTH_THREADS
+    marginals = sum(map_threads(mean_digamma, problem.positions[:2], worthwhile=worthwhile))
+    return Fit(digamma(k) - 1 / k + digamma(problem.size) - marginals, _ceiling(problem.size, k))
+
+
+def from_radii(problem: Problem, points: Points, radii: Floats, k: int) -> Fit:
+    """Algorithm 1, from each row's distance to its k-th neighbour among all the columns."""
+    value = digamma(k) - _marginal_terms(problem, points, radii).mean()
+    return Fit(float(value), _ceiling(problem.size, k))
+
+
+def _marginal_terms(problem: Problem, points: Points, radii: Floats) -> Floats:
+    """ψ(n_xz + 1) + ψ(n_yz + 1) − ψ(n_z + 1) of each row (Frenzel and Pompe 2007)."""
+    radii = np.ascontiguousarray(radii)
+
+    def term(columns: Any) -> Floats:
+        return digamma_plus_one(count_within(points.select(columns), radii), problem.size)
+
+    x, y, z = problem.positions
+    if z:
+        return term([*x, *z]) + term([*y, *z]) - term(z)
+    # Sides of equal width take equally long, so each can have its own threads.
+    worthwhile = len(x) == len(y) and problem.size * len(x) ** 2 >= _ROWS_WORTH_THREADS
+    x_term, y_term = map_threads(term, (x, y), worthwhile=worthwhile)
+    return x_term + y_term - digamma(problem.size)
+
+
+def _ceiling(rows: int, k: int) -> float:
+    return digamma(rows) - digamma(k)
+
+
+def _with_labels(problem: Problem, k: int, standardize: bool) -> Fit:
+    values = problem.profile.points.values
+    if all(problem.is_label):
+        x, y, z = problem.positions
+        xz, yz, given = (class_entropy(values[[*side, *z]]) for side in (x, y, ()))
+        return Fit(xz + yz - given - class_entropy(values))
+
+    classes, sizes = classes_of(values[list(problem.is_label)])
+    class_size = sizes[classes]
+    if alone := int((class_size == 1).sum()):
+        if alone == problem.size:
+            raise MirobustError("No two rows share their labels, so no row has a neighbour.")
+        note = f"{alone} rows were left out because no other row has their label."
+        return _with_labels(problem.rows(class_size > 1), k, standardize)._replace(notes=(note,))
+
+    own_k = np.minimum(k, class_size - 1)  # A small class has fewer neighbours to offer.
+    check_k(k := int(own_k.max()), problem.size)
+    points = points_of(problem, standardize=standardize)
+    radii = nearest(points, k).distances[np.arange(problem.size), own_k - 1]
+    terms = digamma_plus_one(own_k - 1, k) - _marginal_terms(problem, points, radii)
+    return Fit(float(terms.mean()))

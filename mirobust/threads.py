@@ -1,0 +1,95 @@
+"""Threads for the compiled kernels.
+
+Numba's own threading layers are unsafe either after a fork or under concurrent callers. The
+kernels therefore release the GIL and run on a plain pool, which a forked child replaces.
+"""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from itertools import pairwise
+from typing import TypeVar
+
+from mirobust.errors import MirobustError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_limit: ContextVar[int | None] = ContextVar("thread_limit", default=None)
+
+
+def available() -> int:
+    """How many threads a call may use: the `limit` in force, MIROBUST_THREADS, or every core."""
+    if (limited := _limit.get()) is not None:
+        return limited
+    if setting := os.environ.get("MIROBUST_THREADS"):
+        if not setting.isdecimal() or int(setting) < 1:
+            raise MirobustError(f"MIROBUST_THREADS must be 1 or more, not {setting!r}.")
+        return int(setting)
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+@contextmanager
+def limit(threads: int | None) -> Iterator[None]:
+    """Use at most this many threads inside the block. None changes nothing."""
+    token = _limit.set(threads or _limit.get())
+    try:
+        yield
+    finally:
+        _limit.reset(token)
+
+
+@cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(os.cpu_count(), thread_name_prefix="mirobust")
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_pool.cache_clear)
+
+
+def map_threads(
+    function: Callable[[Item], Result], items: Iterable[Item], *, worthwhile: bool = True
+) -> list[Result]:
+    """`function` of each item, in order. Items share the threads, so nesting adds none."""
+    work = list(items)
+    threads = available() if worthwhile else 1
+    workers = min(threads, len(work))
+    if workers < 2:
+        return [function(item) for item in work]
+    results: dict[int, Result] = {}
+    waiting = list(enumerate(work))[::-1]
+
+    def drain() -> None:
+        with limit(threads // workers):
+            try:
+                while (taken := _take(waiting)) is not None:
+                    results[taken[0]] = function(taken[1])
+            finally:
+                waiting.clear()  # After an error or Ctrl-C, the other threads stop too.
+
+    helpers = [_pool().submit(drain) for _ in range(workers - 1)]
+    drain()
+    for helper in helpers:
+        if not helper.cancel():
+            helper.result()
+    return [results[position] for position in range(len(work))]
+
+
+def _take(waiting: list[Item]) -> Item | None:
+    try:
+        return waiting.pop()
+    except IndexError:
+        return None
+
+
+def run_ranges(kernel: Callable[[int, int], object], count: int, *, least: int) -> None:
+    """Call `kernel(start, stop)` on a range of 0..count per thread, each at least `least` long."""
+    parts = min(available(), count // least) if count >= 2 * least else 1
+    edges = [count * part // parts for part in range(parts + 1)]
+    map_threads(lambda edge: kernel(*edge), pairwise(edges), worthwhile=parts > 1)
