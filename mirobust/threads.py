@@ -5,13 +5,14 @@ kernels therefore release the GIL and run on a plain pool, which a forked child 
 """
 
 import os
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 from itertools import pairwise
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from mirobust.errors import MirobustError
 
@@ -49,8 +50,46 @@ def _pool() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(os.cpu_count(), thread_name_prefix="mirobust")
 
 
+class _SerialBlas:
+    """Holds BLAS to one thread while any caller is inside.
+
+    Its own threads would compete with ours, and would make rounding depend on their number.
+    """
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.callers = 0
+        self.limiter: Any = None
+
+    def __enter__(self) -> None:
+        with self.lock:
+            if not self.callers:
+                self.limiter = _blas().limit(limits=1)
+            self.callers += 1
+
+    def __exit__(self, *error: object) -> None:
+        with self.lock:
+            self.callers -= 1
+            if not self.callers:
+                self.limiter.restore_original_limits()
+
+
+@cache
+def _blas() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
+
+
+@cache
+def serial_blas() -> _SerialBlas:
+    return _SerialBlas()
+
+
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_pool.cache_clear)
+    os.register_at_fork(after_in_child=serial_blas.cache_clear)
+serial_blas()  # Now, so that two threads cannot each make their own.
 
 
 def map_threads(

@@ -125,10 +125,13 @@ def estimate(
         notes.extend((*fit.notes, *result_notes(problem, fit)))
 
         error = significance = None
-        if stderr:
-            on_rows = fit.on_rows or (lambda rows: fit_of(problem.rows(rows)).value)
-            least_rows = 50 if fit.on_rows else 8 * max(6, k or 0, len(problem.names))
-            error = standard_error(problem, on_rows, least_rows, threaded=chosen.builtin)
+        if stderr and fit.scores is not None:
+            error = float(fit.scores.std(ddof=1) / np.sqrt(problem.size))
+        elif stderr:
+            least_rows = 8 * max(6, k or 0, len(problem.names))
+            error = standard_error(
+                problem, lambda part: fit_of(part).value, least_rows, threaded=chosen.builtin
+            )
         if permutations:
             significance = p_value(
                 problem,

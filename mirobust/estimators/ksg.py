@@ -88,17 +88,26 @@ def _with_labels(problem: Problem, k: int, standardize: bool) -> Fit:
         xz, yz, given = (class_entropy(values[[*side, *z]]) for side in (x, y, ()))
         return Fit(xz + yz - given - class_entropy(values))
 
-    classes, sizes = classes_of(values[list(problem.is_label)])
+    terms = row_terms(problem, k, standardize=standardize)
+    alone = int(np.isnan(terms).sum())
+    if alone == problem.size:
+        raise MirobustError("No two rows share their labels, so no row has a neighbour.")
+    note = f"{alone} rows were left out because no other row has their label."
+    return Fit(float(np.nanmean(terms)), notes=(note,) if alone else ())
+
+
+def row_terms(problem: Problem, k: int, *, standardize: bool = False) -> Floats:
+    """Each row's share of algorithm 1, or NaN for a row whose labels no other row has."""
+    classes, sizes = classes_of(problem.values[list(problem.is_label)])
     class_size = sizes[classes]
-    if alone := int((class_size == 1).sum()):
-        if alone == problem.size:
-            raise MirobustError("No two rows share their labels, so no row has a neighbour.")
-        note = f"{alone} rows were left out because no other row has their label."
-        return _with_labels(problem.rows(class_size > 1), k, standardize)._replace(notes=(note,))
+    if (alone := class_size == 1).any():
+        terms = np.full(problem.size, np.nan)
+        if not alone.all():
+            terms[~alone] = row_terms(problem.rows(~alone), k, standardize=standardize)
+        return terms
 
     own_k = np.minimum(k, class_size - 1)  # A small class has fewer neighbours to offer.
     check_k(k := int(own_k.max()), problem.size)
     points = points_of(problem, standardize=standardize)
     radii = nearest(points, k).distances[np.arange(problem.size), own_k - 1]
-    terms = digamma_plus_one(own_k - 1, k) - _marginal_terms(problem, points, radii)
-    return Fit(float(terms.mean()))
+    return digamma_plus_one(own_k - 1, k) - _marginal_terms(problem, points, radii)

@@ -12,6 +12,7 @@ from mirobust.estimators.gaussian import gaussian
 from mirobust.estimators.ksg import ksg, ksg2
 from mirobust.estimators.lnc import lnc, lnc2
 from mirobust.estimators.problem import Fit, Problem
+from mirobust.estimators.robust import robust
 
 UserFunction = TypeVar("UserFunction", bound=Callable[..., Any])
 
@@ -29,6 +30,7 @@ class Method(NamedTuple):
 
 
 METHODS: dict[str, Method] = {
+    "robust": Method(robust, conditional=True, drops_repeats=True),
     "ksg": Method(ksg, conditional=True, textbook=True),
     "ksg2": Method(ksg2, textbook=True),
     "lnc": Method(lnc, textbook=True),

@@ -1,13 +1,12 @@
 """What a method receives and what it returns."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mirobust.columns import Columns, Floats, Ints
+from mirobust.columns import Columns, Floats
 from mirobust.compiled import kernel
 from mirobust.neighbors import Points
 
@@ -99,8 +98,8 @@ class Fit(NamedTuple):
     ceiling: float = np.inf
     """The most that the method can report from this many rows."""
     notes: tuple[str, ...] = ()
-    on_rows: Callable[[Ints], float] | None = None
-    """The value on some of the rows, where that should not repeat the whole method."""
+    scores: Floats | None = None
+    """Each row's share of the value, from a method that is too costly to repeat on parts."""
     view: str | None = None
     x_columns: tuple[str, ...] = ()
     y_columns: tuple[str, ...] = ()

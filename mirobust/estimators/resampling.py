@@ -19,7 +19,7 @@ _CELL_ROWS = 6
 
 
 def standard_error(
-    problem: Problem, on_rows: Callable[[Ints], float], least_rows: int, *, threaded: bool
+    problem: Problem, statistic: Callable[[Problem], float], least_rows: int, *, threaded: bool
 ) -> float:
     """From the spread between disjoint parts of the rows (Holmes and Nemenman 2019).
 
@@ -32,7 +32,9 @@ def standard_error(
     for parts in itertools.cycle(sorted({most, max(3 * most // 4, 2), max(most // 2, 2)})[::-1]):
         split = np.array_split(rng.permutation(problem.size), parts)
         try:
-            values = map_threads(on_rows, map(np.sort, split), worthwhile=threaded)
+            values = map_threads(
+                lambda rows: statistic(problem.rows(np.sort(rows))), split, worthwhile=threaded
+            )
         except MirobustError as error:
             raise MirobustError(f"Too few rows to split for a standard error. {error}") from error
         variance += (parts - 1) * float(np.var(values, ddof=1)) / parts

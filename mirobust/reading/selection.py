@@ -11,6 +11,7 @@ from mirobust.reading.convert import is_dates
 from mirobust.reading.identifiers import why_identifier
 from mirobust.reading.table import Choice, Table
 
+MOST_IN_USE = 2_000
 _MOST_CLASSES = 10
 _SMALLEST_CLASS = 10
 
@@ -34,11 +35,17 @@ def select(
     exclude: Choice | None = None,
     labels: Choice | None = None,
     drop_missing: bool = False,
+    keep_gaps: bool = False,
+    given_as: str = "given",
 ) -> Selection:
-    """Without `x`, x is every other column but for identifiers, dates and empty columns."""
+    """Without `x`, x is every other column but for identifiers, dates and empty columns.
+
+    `keep_gaps` leaves the rows to drop in place, as NaN, for a caller that looks at their order.
+    `given_as` is what messages call the third side.
+    """
     excluded, declared = table.locate(exclude), table.locate(labels)
     chosen = [name for name in table.locate(x) if name not in excluded]
-    sides = {"x": chosen, "y": table.locate(y), "given": table.locate(given)}
+    sides = {"x": chosen, "y": table.locate(y), given_as: table.locate(given)}
     _check_apart(table, sides)
     columns = {
         name: table.column(name, label=name in declared)
@@ -51,6 +58,10 @@ def select(
         columns |= others
         sides["x"] = list(others)
         notes += [f"Column {name!r} was left out of x: {why}." for name, why in left_out.items()]
+    if len(columns) > MOST_IN_USE:
+        raise MirobustError(
+            f"{table.name}: one estimate takes up to {MOST_IN_USE:,} columns. Choose some with --x."
+        )
     for side in ("x", "y"):
         if not sides[side]:
             reasons = "".join(f"{note} " for note in notes)
@@ -58,13 +69,23 @@ def select(
 
     frame = pd.DataFrame(columns)
     if frame.isna().any(axis=None):
-        frame, note = _complete_rows(frame, table.name, drop_missing)
+        complete, note = _complete_rows(frame, table.name, drop_missing)
+        frame = frame if keep_gaps else complete
         notes.append(note)
-    if len(sides["y"]) == 1 and _holds_class_codes(frame[sides["y"][0]]):
-        frame = frame.astype({sides["y"][0]: "category"})
     notes += filter(None, map(_case_note, (frame[name] for name in frame)))
     x_side, y_side, given_side = (_side(frame[names]) for names in sides.values())
-    return Selection(x_side, y_side, given_side if given_side.width else None, tuple(notes))
+    condition = given_side if given_side.width else None
+    return Selection(x_side, as_target(y_side), condition, tuple(notes))
+
+
+def as_target(y: Columns) -> Columns:
+    """A file cannot mark a column of 0 and 1 as a class label, so a target like it is one."""
+    classes, sizes = np.unique(y.values[~np.isnan(y.values)], return_counts=True)
+    few = 2 <= len(classes) <= _MOST_CLASSES and sizes.min() >= _SMALLEST_CLASS
+    if y.width > 1 or not few or (classes % 1).any():
+        return y
+    codes = np.where(np.isnan(y.values), np.nan, np.searchsorted(classes, y.values))
+    return Columns(codes, y.names, (True,))
 
 
 def _check_apart(table: Table, sides: dict[str, list[str]]) -> None:
@@ -123,14 +144,6 @@ def _complete_rows(frame: pd.DataFrame, source: str, drop: bool) -> tuple[pd.Dat
     return complete, f"Dropped {lost} with missing values: {report}."
 
 
-def _holds_class_codes(column: pd.Series) -> bool:
-    """A file cannot mark a column of 0 and 1 as a class label, so a target like it is one."""
-    if column.dtype == "category" or (column % 1 != 0).any():
-        return False
-    sizes = column.value_counts()
-    return 2 <= len(sizes) <= _MOST_CLASSES and sizes.min() >= _SMALLEST_CLASS
-
-
 def _case_note(column: pd.Series) -> str | None:
     """Aa and aa are different genotypes, so classes keep their case. Yes and yes earn a note."""
     seen: dict[str, object] = {}
@@ -144,5 +157,7 @@ def _side(frame: pd.DataFrame) -> Columns:
     is_label = tuple(dtype == "category" for dtype in frame.dtypes)
     values = np.empty(frame.shape)
     for at, (_, column) in enumerate(frame.items()):
-        values[:, at] = column.cat.remove_unused_categories().cat.codes if is_label[at] else column
+        if is_label[at]:
+            column = column.cat.remove_unused_categories().cat.codes.where(column.notna())
+        values[:, at] = column
     return Columns(values, tuple(frame.columns), is_label)

@@ -1,6 +1,6 @@
 """Each source's truth against the mean log density ratio of its own rows.
 
-The densities come from SciPy and from direct sums, so a wrong sampler fails as a wrong formula does.
+The densities come from SciPy and from direct sums, so a wrong sampler fails too.
 """
 
 import numpy as np

@@ -1,0 +1,89 @@
+"""The audit's tests: changes to a sample that leave its true mutual information as it is."""
+
+from typing import Any, NamedTuple
+
+from mirobust.estimators import METHODS
+from mirobust.sample import Sample
+
+AS_GIVEN = "as given"
+NOISE_COLUMNS = 10
+_COPIES = 3
+_ROWS_FOR_A_QUARTER = 400
+_LNC_MOST_COLUMNS = 10  # It takes an eigendecomposition for each row.
+
+
+class Change(NamedTuple):
+    name: str
+    cause: str
+    """Completes the sentence "... takes it from 0.2 to 0.5"."""
+    steps: list[dict[str, Any]]
+
+
+def stress_tests(sample: Sample) -> dict[str, list[Change]]:
+    """Each test's changes. A test has none if it cannot alter this sample."""
+    numeric = [side.is_label.count(False) for side in (sample.x, sample.y)]
+    scaling = [
+        # A table that already has mixed units shows its fault only once they are evened out.
+        Change("equal units", "giving the columns equal units", [{"kind": "standardize"}]),
+        Change("mixed units", "giving each column its own unit", [{"kind": "rescale"}]),
+    ]
+    monotone = [
+        Change(name, cause, [{"kind": "warp", "shape": shape, "side": "both"}])
+        for name, cause, shape in [
+            ("skewed", "skewing each column", "lognormal"),
+            ("ranks", "replacing values by their ranks", "uniform"),
+        ]
+    ]
+    mixed = [side for side, count in zip("xy", numeric, strict=True) if count > 1]
+    mixing = Change(
+        "mixed columns", "mixing the columns", [{"kind": "mix", "side": side} for side in mixed]
+    )
+    copied = list(range((sample.x.width + 1) // 2))[:5]
+    copies = Change(
+        "copied columns", "copying columns", [{"kind": "copy", "columns": copied, "count": _COPIES}]
+    )
+    noise = Change(
+        f"{NOISE_COLUMNS} noise columns",
+        f"adding {NOISE_COLUMNS} columns of noise",
+        # Shuffled labels would multiply the classes until no two rows share one.
+        [
+            {
+                "kind": "noise",
+                "count": NOISE_COLUMNS,
+                "like": "normal" if any(sample.x.is_label) else "data",
+            }
+        ],
+    )
+    rows = [
+        Change(f"{part} the rows", f"using {part} the rows", [{"kind": "subsample", "fraction": f}])
+        for part, f in [("half", 0.5), ("a quarter of", 0.25)]
+        if f >= _smallest_share(sample)
+    ]
+    return {
+        "scaling": scaling if any(numeric) else [],
+        "monotone": monotone if any(numeric) else [],
+        "mixing": [mixing] if mixed else [],
+        "copies": [copies],
+        "noise": [noise],
+        "rows": rows,
+    }
+
+
+def suitable_methods(sample: Sample) -> tuple[list[str], list[str]]:
+    """The methods to audit by default, and a note on each that is left out."""
+    width = sample.x.width + sample.y.width
+    # An error bar splits the smallest sample in two, and each part must span the columns.
+    too_wide = len(sample.x) * _smallest_share(sample) / 2 < width + NOISE_COLUMNS + 10
+    reasons: dict[tuple[str, ...], str] = {}
+    if any(sample.x.is_label + sample.y.is_label):
+        reasons["ksg2", "lnc", "lnc2"] = "with a class label they are the same as ksg"
+    elif too_wide or width > _LNC_MOST_COLUMNS:
+        reasons["lnc", "lnc2"] = "they are made for few columns and many rows"
+    if too_wide:
+        reasons["gaussian",] = "it needs many more rows than columns"
+    methods = [name for name in METHODS if not any(name in names for names in reasons)]
+    return methods, [f"Not tested: {', '.join(names)}, as {why}." for names, why in reasons.items()]
+
+
+def _smallest_share(sample: Sample) -> float:
+    return 0.25 if len(sample.x) >= _ROWS_FOR_A_QUARTER else 0.5

@@ -1,0 +1,64 @@
+"""`mirobust audit`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mirobust.cli import tables
+from mirobust.cli.common import jobs_option, out_option, plugin_option, progress_bar
+
+
+@click.command("audit")
+@tables.table_options
+@click.option(
+    "--method",
+    "methods",
+    multiple=True,
+    metavar="NAMES",
+    help="The estimators to test.  [default: all that suit the table]",
+)
+@click.option(
+    "--test",
+    "tests",
+    multiple=True,
+    metavar="NAMES",
+    help="Some of scaling, monotone, mixing, copies, noise and rows.  [default: all]",
+)
+@click.option(
+    "--repeats", default=3, show_default=True, metavar="N", help="Random draws of each change."
+)
+@tables.unit_option
+@tables.seed_option
+@out_option("Write to a folder in here that is named after FILE.")
+@tables.json_option
+@jobs_option
+@plugin_option
+def command(
+    request: tables.TableRequest,
+    methods: tuple[str, ...],
+    tests: tuple[str, ...],
+    out: Path,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Stress-test the estimators on a table.
+
+    Each test changes the table in a way that leaves its true mutual information as it is, so an
+    estimate that moves beyond its error bar is at fault. FILE may be - for standard input.
+    """
+    from mirobust.analysis.audit import audit
+
+    chosen = request.select()
+    with progress_bar("Auditing") as progress:
+        found = audit(
+            chosen.x,
+            chosen.y,
+            methods=tables.names_in(methods),
+            tests=tables.names_in(tests),
+            out=request.folder(out, "audit"),
+            source=request.source(),
+            progress=progress,
+            **options,
+        )
+    tables.echo_findings(found, chosen, as_json)

@@ -1,0 +1,110 @@
+"""`mirobust estimate`."""
+
+import json
+from contextlib import nullcontext
+from typing import Any
+
+import click
+
+from mirobust.cli import tables
+from mirobust.cli.common import jobs_option, plugin_option, progress_bar
+
+
+def _thin(ctx: click.Context, param: click.Parameter, text: str) -> int | str:
+    if text != "auto" and not (text.isdecimal() and int(text) >= 1):
+        raise click.BadParameter("give auto, or a whole number from 1 up.")
+    return text if text == "auto" else int(text)
+
+
+def _settings(ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...]) -> dict[str, Any]:
+    settings = {}
+    for name, equals, text in (pair.partition("=") for pair in pairs):
+        if not equals:
+            raise click.BadParameter(f"write NAME=VALUE, not {name!r}.")
+        try:
+            settings[name] = json.loads(text.lower() if text in ("True", "False") else text)
+        except ValueError:
+            settings[name] = text
+    return settings
+
+
+@click.command("estimate")
+@tables.table_options
+@tables.columns_option("given", "Condition on these.")
+@tables.method_option
+@click.option("--k", "-k", type=click.IntRange(min=1), metavar="N", help="Neighbours to use.")
+@click.option(
+    "--option",
+    "settings",
+    multiple=True,
+    callback=_settings,
+    metavar="NAME=VALUE",
+    help="Another option of the method, such as alpha=0.25.",
+)
+@click.option("--permutations", default=0, metavar="N", help="Add a p-value from N shuffles.")
+@click.option("--lags", default=0, metavar="N", help="Time series: condition on N previous rows.")
+@click.option(
+    "--thin", default="1", callback=_thin, metavar="N|auto", help="Time series: keep one row in N."
+)
+@tables.unit_option
+@tables.seed_option
+@tables.json_option
+@jobs_option
+@plugin_option
+def command(
+    request: tables.TableRequest,
+    given: tuple[str, ...],
+    settings: dict[str, Any],
+    unit: str,
+    as_json: bool,
+    jobs: int | None,
+    **options: Any,
+) -> None:
+    """Estimate the mutual information between columns of a table.
+
+    FILE is a CSV, TSV, Excel, Parquet or .npy file, or - for standard input.
+    """
+    from mirobust.analysis.wording import NATS_PER, describe, note_lines, plus_minus
+    from mirobust.estimators import estimate
+    from mirobust.estimators.notes import listed
+
+    if options["k"] is None:
+        del options["k"]
+    if taken := [name for name in settings if name in (*options, *_NOT_THE_METHODS)]:
+        raise click.BadParameter(f"{taken[0]!r} is not the method's.", param_hint="--option")
+    chosen = request.select(given=given, keep_gaps=options["lags"] > 0)
+    with progress_bar("Shuffling") if options["permutations"] else nullcontext() as progress:
+        result = estimate(
+            chosen.x,
+            chosen.y,
+            given=chosen.given,
+            stderr=True,
+            drop_missing=True,  # The table has already refused them, unless they may go.
+            threads=jobs,
+            progress=progress,
+            **options,
+            **settings,
+        )
+    value, stderr = (nats / NATS_PER[unit] for nats in (result.value, result.stderr or 0.0))
+    notes = [*chosen.notes, *result.notes]
+    sides = {"x": chosen.x, "y": chosen.y, "given": chosen.given}
+    if as_json:
+        converted = {"value": value, "stderr": stderr, "unit": unit, "notes": notes}
+        names = {name: side.names if side else () for name, side in sides.items()}
+        tables.echo_json(vars(result) | converted | names)
+        return
+
+    facts = {name: side and describe(side) for name, side in sides.items()} | {
+        "rows": f"{result.n:,}",
+        "method": result.method,
+        "view": result.view,
+        "found in": listed(result.x_columns) if chosen.x.width > 1 else None,
+        "p-value": result.p_value
+        and f"{result.p_value:.3g} ({options['permutations']:,} shuffles)",
+    }
+    click.echo(f"{plus_minus(value, stderr)} {unit}")
+    lines = [f"  {name:<9}{fact}" for name, fact in facts.items() if fact]
+    click.echo("\n".join([*lines, *note_lines(notes)]))
+
+
+_NOT_THE_METHODS = ("x", "y", "given", "stderr", "drop_missing", "threads", "progress")

@@ -1,0 +1,45 @@
+"""`mirobust features`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mirobust.cli import tables
+from mirobust.cli.common import jobs_option, out_option, plugin_option, progress_bar
+
+
+@click.command("features")
+@tables.table_options
+@tables.columns_option("score", "A model's held-out output, to set against its inputs.")
+@tables.method_option
+@tables.unit_option
+@tables.seed_option
+@out_option("Write to a folder in here that is named after FILE.")
+@tables.json_option
+@jobs_option
+@plugin_option
+def command(
+    request: tables.TableRequest, score: tuple[str, ...], out: Path, as_json: bool, **options: Any
+) -> None:
+    """Rank a table's columns by what they add about a target.
+
+    Each is marked informative (it adds to those before it), redundant (it is related, but adds
+    nothing) or noise. FILE may be - for standard input.
+    """
+    from mirobust.analysis.features import features
+
+    chosen = request.select(given=score, given_as="score")
+    # A config knows no score, so it could not drop the rows in which only that is missing.
+    repeatable = not (score and request.choice.get("drop_missing"))
+    with progress_bar("Ranking") as progress:
+        found = features(
+            chosen.x,
+            chosen.y,
+            score=chosen.given,
+            out=request.folder(out, "features"),
+            source=request.source() if repeatable else None,
+            progress=progress,
+            **options,
+        )
+    tables.echo_findings(found, chosen, as_json)

@@ -1,0 +1,116 @@
+"""What the commands that work on a user's table share: its options, and its columns."""
+
+import functools
+import json
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from mirobust.analysis.study import Findings
+    from mirobust.reading import Selection
+
+_COLUMN_OPTIONS = {
+    "y": "The target: names, or positions from 0, with commas between.",
+    "x": "The inputs, such as a,b or 1-8.  [default: all others but identifiers and dates]",
+    "exclude": "Leave these out of x.",
+    "labels": "Read these as class labels, even if they hold numbers.",
+}
+_FILE_OPTIONS: dict[str, dict[str, Any]] = {
+    "missing": {"metavar": "WORDS", "help": "What means missing, such as NA,-999."},
+    "header": {
+        "type": click.IntRange(min=0),
+        "metavar": "ROW",
+        "help": "The row of the names, from 1; 0 if there are none.",
+    },
+    "separator": {"metavar": "CHAR", "help": "What separates the cells: a character or tab."},
+    "decimal": {"type": click.Choice([".", ","]), "help": "The decimal mark."},
+    "sheet": {"metavar": "NAME", "help": "The sheet of a workbook."},
+    "encoding": {"metavar": "NAME", "help": "The text's encoding.  [default: utf-8]"},
+}
+
+method_option = click.option(
+    "--method", default="robust", show_default=True, metavar="NAME", help="The estimator."
+)
+unit_option = click.option(
+    "--unit", type=click.Choice(["nats", "bits"], case_sensitive=False), default="nats"
+)
+seed_option = click.option(
+    "--seed", type=click.IntRange(min=0), default=0, metavar="N", help="Fixes every random choice."
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+
+
+@dataclass(frozen=True)
+class TableRequest:
+    """A file and the options that were given for it, under the names of the `table` source."""
+
+    file: str
+    choice: dict[str, Any]
+    reading: dict[str, Any]
+
+    def select(self, **more: Any) -> "Selection":
+        from mirobust.reading import ReadOptions, open_table, select
+
+        return select(open_table(self.file, ReadOptions(**self.reading)), **self.choice, **more)
+
+    def folder(self, out: Path, command: str) -> Path:
+        stem = Path(Path(self.file).name.removesuffix(".gz")).stem
+        return out / f"{'stdin' if self.file == '-' else stem}-{command}"
+
+    def source(self) -> dict[str, Any] | None:
+        """How a config can read the file again. A pipe cannot be read twice."""
+        path = Path(self.file)
+        if self.file == "-" or not path.is_file() or path.parts[:2] == ("/", "dev"):
+            return None
+        kept = {key: self.choice[key] for key in ("labels", "drop_missing") if key in self.choice}
+        return {"path": path, **kept, **self.reading}
+
+
+def table_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command FILE and its options, and pass them to it as one TableRequest."""
+
+    @functools.wraps(command)
+    def gathered(file: str, **options: Any) -> None:
+        choice = {key: options.pop(key) for key in (*_COLUMN_OPTIONS, "drop_missing")}
+        reading = {key: value for key in _FILE_OPTIONS if (value := options.pop(key)) is not None}
+        if "missing" in reading:
+            reading["missing"] = reading["missing"].split(",")
+        given = {key: value for key, value in choice.items() if value}
+        command(TableRequest(file, given, reading), **options)
+
+    decorators = [
+        click.argument("file"),
+        *(columns_option(key, text, required=key == "y") for key, text in _COLUMN_OPTIONS.items()),
+        click.option("--drop-missing", is_flag=True, help="Leave out rows with a missing value."),
+        *(click.option(f"--{key}", **settings) for key, settings in _FILE_OPTIONS.items()),
+    ]
+    return functools.reduce(lambda inner, add: add(inner), reversed(decorators), gathered)
+
+
+def columns_option(name: str, help: str, *, required: bool = False) -> Callable[[Any], Any]:
+    return click.option(f"--{name}", multiple=True, required=required, metavar="COLUMNS", help=help)
+
+
+def names_in(values: Iterable[str]) -> list[str] | None:
+    """The names in a repeated option, each of which may be a list with commas."""
+    return [name.strip() for value in values for name in value.split(",") if name.strip()] or None
+
+
+def echo_json(content: dict[str, Any]) -> None:
+    click.echo(json.dumps(content, allow_nan=False))
+
+
+def echo_findings(found: "Findings", chosen: "Selection", as_json: bool) -> None:
+    found = replace(found, notes=(*chosen.notes, *found.notes))
+    if as_json:
+        echo_json(found.as_dict())
+        return
+    colours = {"PASS": "green", "FAIL": "red"}
+    text = re.sub(r"\b(PASS|FAIL)\b", lambda m: click.style(m[0], colours[m[0]]), str(found))
+    click.echo(f"{text}\n\nWrote to {found.paths[0].parent}:")
+    click.echo("  " + "  ".join(path.name for path in found.paths))

@@ -1,0 +1,40 @@
+from concurrent.futures import Future
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mirobust.experiment.dispatch import dispatch
+from mirobust.experiment.trial import Failure
+
+
+class FakePool:
+    """Its trials are numbers and their outcomes the negatives. A poison trial kills its worker."""
+
+    def __init__(self, workers, most, poison):
+        self.names, self.most, self.poison = list(range(workers)), most, poison
+        self.ran = []
+
+    def slots(self):
+        return list(self.names)
+
+    def submit(self, slot, job, trials, unfinished):
+        future = Future()
+        future.set_result(trials[: self.most])
+        return future
+
+    def collect(self, slot, future):
+        if self.poison.intersection(future.result()):
+            self.names[self.names.index(slot)] = max(self.names) + 1
+            return None
+        self.ran += future.result()
+        return [-trial for trial in future.result()]
+
+
+@given(st.integers(0, 80), st.integers(1, 5), st.integers(1, 9), st.sets(st.integers(0, 80)))
+def test_every_trial_runs_once_and_only_the_poison_fails(count, workers, most, poison):
+    pool = FakePool(workers, most, poison)
+    outcomes = [item for batch in dispatch(range(count), None, pool) for item in batch.items()]
+    assert sorted(trial for trial, _ in outcomes) == list(range(count))
+    assert sorted(pool.ran) == [trial for trial in range(count) if trial not in poison]
+    for trial, outcome in outcomes:
+        assert isinstance(outcome, Failure) if trial in poison else outcome == -trial

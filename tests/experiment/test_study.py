@@ -1,0 +1,134 @@
+import math
+import zlib
+
+import numpy as np
+import pytest
+
+import mirobust
+from mirobust.columns import Columns
+from mirobust.experiment import compute, load_config, parse_config, study
+from mirobust.experiment.study import TrialsFailedError
+from mirobust.sample import Sample
+from mirobust.transforms import TRANSFORMS
+
+
+def run(text, **options):
+    return compute(parse_config(text, "c"), **options)
+
+
+def test_a_trial_is_the_documented_draw_and_estimate(small):
+    trials = compute(load_config(small)).trials
+    assert list(trials) == ["rho", "change", "repeat", "estimate", "truth", "unit"]
+    assert len(trials) == 12
+    for row in trials.itertuples():
+        seeds = np.random.SeedSequence(0, spawn_key=(row.repeat, zlib.crc32(b"source")))
+        a, b = np.random.default_rng(seeds).standard_normal((300, 2)).T
+        x = a * (1e5 if row.change == "scaled" else 1)
+        y = row.rho * a + math.sqrt(1 - row.rho**2) * b
+        assert row.estimate == pytest.approx(mirobust.estimate(x, y, method="ksg").value, abs=1e-9)
+        assert row.truth == pytest.approx(-math.log(1 - row.rho**2) / 2, abs=1e-9)
+
+
+def test_the_summary_is_the_mean_spread_and_bias(small):
+    results = compute(load_config(small))
+    estimates = results.trials["estimate"].to_numpy().reshape(4, 3)
+    summary = results.summary
+    assert summary["change"].tolist() == ["original", "scaled"] * 2
+    assert summary["repeats"].tolist() == [3] * 4
+    np.testing.assert_allclose(summary["mean"], estimates.mean(axis=1), atol=1e-9)
+    np.testing.assert_allclose(summary["spread"], estimates.std(axis=1, ddof=1), atol=1e-9)
+    np.testing.assert_allclose(summary["bias"], summary["mean"] - summary["truth"], atol=1e-9)
+
+
+def test_bits_convert_every_number():
+    text = "source: {kind: gaussian, n: 500, rho: 0.6}\nestimator: {kind: ksg, stderr: yes}\n"
+    nats, bits = run(text).trials, run(text + "unit: bits").trials
+    columns = ["estimate", "stderr", "truth"]
+    np.testing.assert_allclose(bits[columns] * math.log(2), nats[columns], atol=1e-9)
+    assert bits["unit"].tolist() == ["bits"]
+
+
+def test_a_step_draws_the_same_whatever_comes_before_it():
+    estimates = run("""
+        repeats: 2
+        sweep: {first: {nothing: [], harmless: {kind: scale, factor: 1}}}
+        source: {kind: gaussian, n: 200, rho: 0.9}
+        transforms: [$first, {kind: shuffle, fraction: 0.5}]
+        estimator: ksg
+    """).trials["estimate"]
+    assert estimates[0] == estimates[2] != estimates[1] == estimates[3]
+
+
+def test_designs_have_axes_and_repeats_of_their_own():
+    results = run("""
+        repeats: 2
+        sweep: {k: [1, 3]}
+        estimator: {kind: ksg, k: $k}
+        designs:
+          normal: {sweep: {rho: [0, 0.5]}, source: {kind: gaussian, n: 100, rho: $rho}}
+          xor: {repeats: 1, source: {kind: xor, n: 100}}
+    """)
+    assert list(results.axes) == ["design", "k", "rho"]
+    assert results.trials["design"].tolist() == ["normal"] * 8 + ["xor"] * 2
+    assert results.summary["rho"].isna().tolist() == [False] * 4 + [True] * 2
+    assert results.summary["repeats"].tolist() == [2] * 4 + [1] * 2
+
+
+def test_trials_that_share_a_sample_make_it_once(monkeypatch):
+    calls = []
+    monkeypatch.setitem(TRANSFORMS, "counted", lambda sample, rng: calls.append(1) or sample)
+    run("""
+        repeats: 3
+        sweep: {k: [1, 2], factor: [1, 2, 3]}
+        source: {kind: gaussian, n: 100, rho: 0.5}
+        transforms: [counted, {kind: scale, factor: $factor}]
+        estimator: {kind: ksg, k: $k}
+    """)
+    assert len(calls) == 3 + 1  # Once a repeat, and once in the rehearsal.
+
+
+def test_data_in_memory_stands_in_for_a_file():
+    x, y = np.random.default_rng(0).standard_normal((2, 100))
+    data = Sample(Columns.of(x, "x"), Columns.of(x + y, "y"))
+    trials = run("source: {kind: table, path: absent.csv, y: y}\nestimator: ksg", data=data).trials
+    assert trials["estimate"][0] == pytest.approx(mirobust.estimate(x, x + y, method="ksg").value)
+    assert trials["truth"].isna().all()
+
+
+def test_tables_do_not_depend_on_jobs(write, tmp_path, two_cores, monkeypatch, restore_methods):
+    monkeypatch.setattr(study, "_QUICK_ROWS", 0)
+    offset = 0.25
+    mirobust.register("closure")(lambda x, y: x.mean() + offset)
+    config = write(
+        "c.yaml",
+        """
+        repeats: 4
+        sweep: {method: [ksg, lnc, gaussian, closure], copies: [0, 1]}
+        source: {kind: gaussian, n: 1500, dx: 2, rho: 0.5}
+        transforms: [mix, {kind: copy, count: $copies}, {kind: shuffle, fraction: 0.1}]
+        estimator: $method
+        """,
+    )
+    for jobs in (1, 2):
+        mirobust.run(config, tmp_path / str(jobs), jobs=jobs, fresh=True)
+    for name in ("trials.csv", "summary.csv", "record.json"):
+        assert (tmp_path / "1/c" / name).read_bytes() == (tmp_path / "2/c" / name).read_bytes()
+
+
+def test_a_rare_failure_is_not_buried_under_a_common_one(restore_methods):
+    @mirobust.register("moody")
+    def moody(x, y, *, mood: int):
+        raise SystemExit("rare") if mood == 2 else KeyError("common")
+
+    text = """
+        repeats: 20
+        sweep: {mood: [1, 2]}
+        source: {kind: gaussian, n: 20, rho: 0}
+        estimator: {kind: moody, mood: $mood}
+    """
+    with pytest.raises(TrialsFailedError) as raised:
+        run(text, jobs=1)
+    lines = str(raised.value).splitlines()
+    assert "40 of 40 trials failed" in lines[0]
+    assert lines[2].startswith(f"  mood=2, repeat=0: SystemExit: rare ({__file__}, line ")
+    assert lines[-1] == "  and 30 more"
