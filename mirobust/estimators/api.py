@@ -125,8 +125,8 @@ def estimate(
         notes.extend((*fit.notes, *result_notes(problem, fit)))
 
         error = significance = None
-        if stderr and fit.scores is not None:
-            error = float(fit.scores.std(ddof=1) / np.sqrt(problem.size))
+        if stderr and fit.stderr is not None:
+            error = fit.stderr
         elif stderr:
             least_rows = 8 * max(6, k or 0, len(problem.names))
             error = standard_error(

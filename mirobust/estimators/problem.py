@@ -98,8 +98,8 @@ class Fit(NamedTuple):
     ceiling: float = np.inf
     """The most that the method can report from this many rows."""
     notes: tuple[str, ...] = ()
-    scores: Floats | None = None
-    """Each row's share of the value, from a method that is too costly to repeat on parts."""
+    stderr: float | None = None
+    """From a method that knows its own. Otherwise it comes from running the method on parts."""
     view: str | None = None
     x_columns: tuple[str, ...] = ()
     y_columns: tuple[str, ...] = ()

@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from mirobust.columns import Floats
-from mirobust.estimators.robust.gauges import blocks, log_sum_exp, overcount
-from mirobust.estimators.robust.views import Part
+from mirobust.estimators.robust.gauges import log_sum_exp, overcount
+from mirobust.estimators.robust.views import Fold, blocks
 from mirobust.threads import map_threads
 
 MOST_COLUMNS = 8
 _MOST_COMPONENTS = 32
-_MOST_ROWS = 12_000
+_FEWEST_ROWS, _MOST_ROWS = 150, 12_000
 _STEPS = 30
 _CHUNK = 20_000
 
@@ -79,10 +79,9 @@ def _moments(rows: Floats) -> Floats:
 class _Fit:
     """One fold's mixture as it grows."""
 
-    def __init__(self, part: Part) -> None:
-        self.split = part.x.width
-        rows = part.x.join(part.y).values
-        self.held_out, self.training = rows[: part.held_out], rows[part.held_out :][:_MOST_ROWS]
+    def __init__(self, rows: Floats, split: int, fold: Fold) -> None:
+        self.split = split
+        self.held_out, self.training = rows[fold.held_out], rows[fold.training[:_MOST_ROWS]]
         self.moments = _moments(self.training)
         self.floor = np.eye(rows.shape[1]) / len(rows)
         self.model = Mixture.fitted(self.moments, np.ones((1, len(self.training))), self.floor)
@@ -124,13 +123,16 @@ class _Fit:
         return scores
 
 
-def mixture(parts: list[Part], *, unbiased: bool) -> tuple[Floats, int] | None:
+def mixture(x: Floats, y: Floats, folds: list[Fold]) -> tuple[Floats, int] | None:
     """The scores and the number of components, unless one component does as well as two.
 
     A fit scores too high on its own rows by as much as it scores too low on others, so the
-    midpoint is `unbiased`. That holds only if the view was not itself fitted to those rows.
+    midpoint is taken.
     """
-    fits = [_Fit(part) for part in parts]
+    if len(x) < _FEWEST_ROWS:
+        return None
+    rows = np.hstack([x, y])
+    fits = [_Fit(rows, x.shape[1], fold) for fold in folds]
     best = sum(fit.likelihood(fit.model) for fit in fits)
     while len(fits[0].model.means) < _MOST_COMPONENTS:
         grown = map_threads(_Fit.grown, fits)
@@ -143,7 +145,7 @@ def mixture(parts: list[Part], *, unbiased: bool) -> tuple[Floats, int] | None:
     if (components := len(fits[0].model.means)) == 1:
         return None
     scores = np.concatenate(map_threads(_Fit.scores, fits))
-    if unbiased:
-        gaps = [f.ratios(f.training).mean() - f.ratios(f.held_out).mean() for f in fits]
-        scores += max(float(np.mean(gaps)), 0) / 2
-    return scores, components
+    gap = np.mean(
+        [fit.ratios(fit.training).mean() - fit.ratios(fit.held_out).mean() for fit in fits]
+    )
+    return scores + max(gap, 0) / 2, components

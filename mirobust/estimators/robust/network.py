@@ -8,9 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mirobust.columns import Floats
-from mirobust.estimators.robust.gauges import blocks, contrast
-from mirobust.estimators.robust.ranks import normal_scores
-from mirobust.estimators.robust.views import Fold, Side, whitener
+from mirobust.estimators.robust.gauges import contrast
+from mirobust.estimators.robust.views import Fold, Side, blocks
 
 FEWEST_ROWS = 200
 _UNITS, _OUTPUTS = 24, 8
@@ -18,19 +17,16 @@ _BATCH, _RATE = 128, 0.015
 _MOST_STEPS, _CHECK_EVERY, _PATIENCE = 1200, 50, 250
 _PROGRESS = 0.003  # Nats. A smaller gain does not keep the training going.
 _CHECKED_ROWS = 2048
-_SPARSITY, _DECAY = 0.7, 3.0
-_THINNEST = 2e-3
+_SPARSITY, _DECAY = 1.0, 4.0
 
 
 class Encoder:
     """Two gated layers beside a linear path, trained by Adam with averaged weights."""
 
     def __init__(self, side: Side, outputs: int, folds: int, rng: np.random.Generator) -> None:
-        self.to_white = whitener(side.features, _THINNEST)
-        inputs = side.features @ self.to_white
-        if side.width > 2:  # Many columns that share a scale show it only in their length.
-            inputs = np.hstack([inputs, normal_scores((inputs**2).sum(1, keepdims=True), rng)])
-        self.inputs = np.column_stack([inputs, np.ones(len(inputs))]).astype(np.float32)
+        self.side = side
+        ones = np.ones((len(side.white), 1))
+        self.inputs = np.hstack([side.white, side.length, ones], dtype=np.float32)
         width = self.inputs.shape[1]
         self.shapes = [(width, 2 * _UNITS), (_UNITS, 2 * _UNITS), (1, 2 * _UNITS)]
         self.shapes += [(_UNITS, outputs), (width, outputs)]
@@ -50,7 +46,13 @@ class Encoder:
         lower, *lower_parts = _gated(first.mT @ inputs)
         upper, *upper_parts = _gated(second.mT @ lower + bias.mT)
         upper += lower
-        return last.mT @ upper + direct.mT @ inputs, (inputs, lower, upper, *lower_parts, *upper_parts)
+        return last.mT @ upper + direct.mT @ inputs, (
+            inputs,
+            lower,
+            upper,
+            *lower_parts,
+            *upper_parts,
+        )
 
     def learn(self, trace: tuple[Floats, ...], slope: Floats, step: int, rows: int) -> None:
         inputs, lower, upper, *parts = trace
@@ -63,9 +65,11 @@ class Encoder:
         for out, source, at in zip(self.slopes, sources, slopes, strict=True):
             np.matmul(source, at.mT, out=out)
 
-        # A group lasso drops useless inputs. It sets in slowly, to let interactions show first.
+        # A group lasso drops useless inputs. Given enough rows it sets in slowly, which lets
+        # interactions show first.
+        pull = _SPARSITY / rows**0.5 * min(step / min((rows / 450) ** 2, 200), 1)
         lengths = np.sqrt((first[:, :-1] ** 2).sum(axis=2, keepdims=True) + 1e-4)
-        self.slopes[0][:, :-1] += first[:, :-1] * (_SPARSITY * min(step / 200, 1) / rows**0.5 / lengths)
+        self.slopes[0][:, :-1] += first[:, :-1] * (pull / lengths)
         self.gradient += _DECAY / rows * self.weights
         self.momentum += 0.1 * (self.gradient - self.momentum)
         self.scale += 0.01 * (self.gradient**2 - self.scale)
@@ -77,11 +81,17 @@ class Encoder:
         chunks = (self.inputs[rows[chunk]].T for chunk in blocks(len(rows), 4096))
         return np.hstack([self.forward(chunk, self.layers(weights))[0] for chunk in chunks]).T
 
-    def reliance(self, weights: Floats) -> Floats:
-        """The weights that leave each of the side's features, in all folds."""
+    def notable(self, weights: Floats) -> set[int]:
+        """The columns from which much weight leaves, over all folds."""
         first, *_, direct = self.layers(weights)
-        leaving = np.concatenate([first, direct], axis=2)[:, : len(self.to_white)]
-        return np.hstack(list(self.to_white @ leaving))
+        leaving = (np.concatenate([first, direct], axis=2) ** 2).sum(axis=(0, 2))
+        features = len(self.side.owners)
+        # The length draws on all the columns alike.
+        each = leaving[:features] + leaving[features:-1].sum() / features
+        owners = self.side.owners
+        return self.side.notable(
+            [each[owners == c.position].sum() ** 0.5 for c in self.side.columns]
+        )
 
 
 def _gated(both: Floats) -> tuple[Floats, Floats, Floats]:
@@ -131,7 +141,7 @@ def train(x: Side, y: Side, folds: list[Fold], rng: np.random.Generator) -> Trai
         at_v = np.concatenate([at_bias, u @ slope - at_bias * v[:, 1:]], axis=1)
         encoders[0].learn(u_trace, v[:, 1:] @ slope.mT, step, size)
         encoders[1].learn(v_trace, at_v, step, size)
-        if step % _CHECK_EVERY:
+        if step % min(max(size // 50, 10), _CHECK_EVERY):
             continue
         weights = [encoder.averaged.copy() for encoder in encoders]
         checked = (codes(i, fold.held_out[:_CHECKED_ROWS], weights) for i, fold in enumerate(folds))
@@ -148,7 +158,7 @@ def train(x: Side, y: Side, folds: list[Fold], rng: np.random.Generator) -> Trai
         _scores(u[: len(fold.held_out)], v[: len(fold.held_out)], 1200)
         for (u, v), fold in zip(coded, folds, strict=True)
     ]
-    used = [s.weighty(e.reliance(w)) for s, e, w in zip((x, y), encoders, best_weights, strict=True)]
+    used = list(map(Encoder.notable, encoders, best_weights))
     return Trained(np.concatenate(scores).astype(np.float64), coded, used[0] | used[1])
 
 

@@ -103,11 +103,15 @@ def _oriented(column: Column, weights: Floats) -> tuple[int, Column]:
     level_weights = np.bincount(column.levels, weights).astype(np.int64)
 
     def key(by_level: Ints) -> int:
-        return int(_scrambled(_scrambled(by_level) + np.arange(len(by_level), dtype=np.uint64)).sum())
+        return int(
+            _scrambled(_scrambled(by_level) + np.arange(len(by_level), dtype=np.uint64)).sum()
+        )
 
     if column.is_label:
         order = level_weights.argsort(kind="stable")
-        renamed = column._replace(levels=order.argsort()[column.levels], counts=column.counts[order])
+        renamed = column._replace(
+            levels=order.argsort()[column.levels], counts=column.counts[order]
+        )
         return key(level_weights[order]), renamed
     forward, backward = key(level_weights), key(level_weights[::-1])
     return (forward, column) if forward <= backward else (backward, column.reversed())

@@ -1,40 +1,20 @@
-"""Trying views and gauges, simplest first. A later one must win clearly to replace an earlier."""
+"""The views and gauges to try on a group of columns, simplest first."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
-from mirobust.columns import Columns, Floats
+from mirobust.columns import Columns
+from mirobust.estimators.counting import classes_of
 from mirobust.estimators.robust import gauges, mixture, network
-from mirobust.estimators.robust.ranks import normal_scores
-from mirobust.estimators.robust.views import Directions, Fold, Part, Side, folds_of, part_of
+from mirobust.estimators.robust.canonical import Canonical, Directions, canonical, curved, straight
+from mirobust.estimators.robust.reading import MARGIN, Reading, is_clear
+from mirobust.estimators.robust.views import Fold, Part, Side, folds_of, part_of
 from mirobust.threads import map_threads
 
-# Standard errors of the paired difference. Below this, picking the larger would pick luck.
-MARGIN = 2.5
 _NEIGHBOR_COLUMNS = 3  # With more numeric columns, KSG can overshoot.
-_NEIGHBOR_COUNTS = (16, 4, 1)
-
-
-class Reading(NamedTuple):
-    scores: Floats
-    """Each row's share of the information."""
-    view: str
-    columns: set[int]
-    """The positions of the columns that the view draws on."""
-
-    @property
-    def value(self) -> float:
-        return float(self.scores.mean())
-
-
-def is_clear(scores: Floats) -> bool:
-    return bool(scores.mean() > MARGIN * scores.std() / np.sqrt(len(scores)))
-
-
-def better(held: Reading | None, rival: Reading) -> Reading:
-    return rival if held is None or is_clear(rival.scores - held.scores) else held
+_NEIGHBOR_COUNTS = (10, 3, 1)
+_ROWS_PER_NEIGHBOR = 30
 
 
 def readings(x: Side, y: Side, rng: np.random.Generator) -> Iterator[Reading]:
@@ -43,56 +23,47 @@ def readings(x: Side, y: Side, rng: np.random.Generator) -> Iterator[Reading]:
     is_pair = x.width == y.width == 1
     numeric = x.scores.shape[1], y.scores.shape[1]
     if (counted := gauges.table(x.levels, y.levels)) is not None:
-        yield Reading(counted, "the counts of each combination of values", everything)
+        yield Reading(counted, "the counts of each combination", everything, is_simple=True)
     if not (is_pair and all(numeric)):
-        linear = _Linear(x, y, folds, rng)
-        yield linear.leading_pair()
+        linear = canonical((x, y), straight, _NEIGHBOR_COLUMNS, folds, rng)
+        yield _by_correlation(linear, "linear")._replace(is_simple=True)
     if all(numeric) and size > 3 * sum(numeric):
-        used = everything if is_pair else linear.columns
-        yield Reading(gauges.normal(x.scores, y.scores), "a normal model of the ranks", used)
+        scores, used = gauges.normal(x.scores, y.scores), everything if is_pair else linear.columns
+        yield Reading(scores, "a normal model of the ranks", used, is_simple=True)
 
     whole = x.as_columns, y.as_columns
-    if 0 < (direct := _numeric(*whole)) <= _NEIGHBOR_COLUMNS:
+    is_narrow = 2 < _numeric(*whole) == x.width + y.width <= mixture.MOST_COLUMNS
+    if is_narrow and (found := mixture.mixture(x.scores, y.scores, folds)):
+        yield Reading(found[0], f"a mixture of {found[1]} normals on the ranks", everything)
+    if 0 < _numeric(*whole) <= _NEIGHBOR_COLUMNS:
         yield from _by_neighbors([whole], "the ranks", everything)
     if is_pair:
         return
-    if direct == x.width + y.width <= mixture.MOST_COLUMNS:
-        parts = [Part(*(side.rows(f.rows) for side in whole), len(f.held_out)) for f in folds]
-        yield from _by_mixture(parts, "the ranks", everything, unbiased=True)
-    yield from _in_view(linear.parts, "canonical direction", linear.columns)
+
+    yield from _in_view(linear.parts, "linear combination", linear.columns)
+    if x.length.size and y.length.size:
+        lengths = Columns.of(x.length, ""), Columns.of(y.length, "")
+        yield from _by_neighbors([lengths], "the length of each side", everything)
+    additive = canonical((x, y), curved, 2, folds, rng)
+    yield _by_correlation(additive, "additive")
+    yield from _in_view(additive.parts, "additive combination", additive.columns)
     if size >= network.FEWEST_ROWS:
-        trained = network.train(x, y, folds, rng)
-        yield Reading(trained.scores, "a network that matches x with y", trained.columns)
-        parts = []
-        for fold, (u, v) in zip(folds, trained.codes, strict=True):
-            found = Directions.of(*(code[len(fold.held_out) :].astype(float) for code in (u, v)))
-            parts.append(part_of(fold, (x, y), [u @ found.x[:, :2], v @ found.y[:, :2]], rng))
-        yield from _in_view(parts, "network output", trained.columns)
+        yield from _by_network(x, y, folds, rng)
 
 
-class _Linear:
-    """The significant canonical directions of each fold."""
+def _by_correlation(view: Canonical, kind: str) -> Reading:
+    scores = gauges.correlation(*view.leading.T)
+    return Reading(scores, f"the correlation of the leading {kind} combinations", view.columns)
 
-    def __init__(self, x: Side, y: Side, folds: list[Fold], rng: np.random.Generator) -> None:
-        found = [Directions.of(x.features[f.training], y.features[f.training]) for f in folds]
-        count = min(directions.significant(len(folds[0].training)) for directions in found)
-        self.parts, self.leading = [], []
-        for fold, directions in zip(folds, found, strict=True):
-            kept = slice(min(count, mixture.MOST_COLUMNS // 2))
-            u, v = ((s.features @ d[:, kept])[fold.rows] for s, d in zip((x, y), directions[:2], strict=True))
-            self.parts.append(part_of(fold, (x, y), [u, v], rng))
-            pair = normal_scores(np.column_stack([u[:, 0], v[:, 0]]), rng)
-            self.leading.append(pair[: len(fold.held_out)])
-        self.columns = set[int]().union(
-            *(
-                side.weighty(np.hstack([(d[at] * d.correlations)[:, :count] for d in found]))
-                for at, side in enumerate((x, y))
-            )
-        )
 
-    def leading_pair(self) -> Reading:
-        scores = gauges.correlation(*np.concatenate(self.leading).T)
-        return Reading(scores, "the correlation of the leading canonical pair", self.columns)
+def _by_network(x: Side, y: Side, folds: list[Fold], rng: np.random.Generator) -> Iterator[Reading]:
+    trained = network.train(x, y, folds, rng)
+    yield Reading(trained.scores, "a network that matches x with y", trained.columns)
+    parts = []
+    for fold, (u, v) in zip(folds, trained.codes, strict=True):
+        pairs = Directions.of(*(code[len(fold.held_out) :].astype(float) for code in (u, v)))
+        parts.append(part_of(fold, (x, y), [u @ pairs.x[:, :2], v @ pairs.y[:, :2]], rng))
+    yield from _in_view(parts, "network output", trained.columns)
 
 
 def _in_view(parts: list[Part], noun: str, columns: set[int]) -> Iterator[Reading]:
@@ -100,11 +71,9 @@ def _in_view(parts: list[Part], noun: str, columns: set[int]) -> Iterator[Readin
     for count in range(1, widest + 1):
         leading = [part.leading(count) for part in parts]
         what = f"the leading {noun}" if count == 1 else f"the {count} leading {noun}s"
-        if _numeric(leading[0].x, leading[0].y) <= _NEIGHBOR_COLUMNS:
+        if _numeric(leading[0].x, leading[0].y) <= _NEIGHBOR_COLUMNS and parts[0].held_out >= 30:
             held = [(p.x.rows(slice(p.held_out)), p.y.rows(slice(p.held_out))) for p in leading]
             yield from _by_neighbors(held, what, columns)
-    if widest > 1 and not any(parts[0].x.is_label + parts[0].y.is_label):
-        yield from _by_mixture(parts, what, columns, unbiased=False)
 
 
 def _by_neighbors(
@@ -112,22 +81,20 @@ def _by_neighbors(
 ) -> Iterator[Reading]:
     """KSG with ever fewer neighbours, which is noisier but resolves more, while that pays."""
     before = None
-    for k in sorted({max(min(k, len(samples[0][0]) // 30), 1) for k in _NEIGHBOR_COUNTS})[::-1]:
+    both = samples[0][0].join(samples[0][1])
+    classes, sizes = classes_of(both.values.T[list(both.is_label)])
+    most = max(int(np.median(sizes[classes])) // _ROWS_PER_NEIGHBOR, 3)
+    for k in sorted({min(k, most) for k in _NEIGHBOR_COUNTS}, reverse=True):
         found = map_threads(lambda pair, k=k: gauges.neighbors(*pair, k), samples)  # type: ignore[misc]
         if any(scores is None for scores in found):
             continue
         scores = np.concatenate(found)
-        yield Reading(scores, f"KSG (k={k}) on {what}", columns)
-        if not is_clear(scores if before is None else scores - before):
+        # On normal pairs KSG reads high by up to 0.02, where the tails thin out.
+        overshoot = 0.02 * min(max(scores.mean(), 0), 1)
+        yield Reading(scores, f"KSG (k={k}) on {what}", columns, overshoot)
+        if not (is_clear(scores) if before is None else is_clear(scores - before, MARGIN)):
             return
         before = scores
-
-
-def _by_mixture(
-    parts: list[Part], what: str, columns: set[int], *, unbiased: bool
-) -> Iterator[Reading]:
-    if parts[0].held_out >= 50 and (found := mixture.mixture(parts, unbiased=unbiased)):
-        yield Reading(found[0], f"a mixture of {found[1]} normals on {what}", columns)
 
 
 def _numeric(x: Columns, y: Columns) -> int:

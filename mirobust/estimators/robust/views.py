@@ -3,18 +3,20 @@
 A view is chosen on some rows and measured on others, so the choice cannot invent dependence.
 """
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import chdtri, ndtri
+from scipy.special import ndtri
 
 from mirobust.columns import Columns, Floats, Ints
 from mirobust.estimators.robust.ranks import Column, normal_scores
+from mirobust.estimators.robust.straighten import corrections
 
 FOLDS = 3
 MOST_TRAINING_ROWS = 30_000
 _MOST_INDICATORS = 64
-_FALSE_DIRECTION_RATE = 0.001
+_THINNEST = 2e-3
 _NOTABLE_WEIGHT = 0.1  # Of the heaviest column's.
 
 
@@ -36,6 +38,11 @@ def folds_of(size: int) -> list[Fold]:
     ]
 
 
+def blocks(size: int, most: int) -> list[slice]:
+    count = -(-size // most)
+    return [slice(size * i // count, size * (i + 1) // count) for i in range(count)]
+
+
 class Side:
     """One side's ranks, as the views and the gauges need them."""
 
@@ -46,10 +53,18 @@ class Side:
         self.is_label = np.array([column.is_label for column in columns])
         self.scores = normal_scores(self.levels[:, ~self.is_label], rng)
         """The numeric columns, exactly normal."""
-        blocks = [_features(column) for column in columns]
-        self.features = np.concatenate(blocks).T
+        features = [_features(column) for column in columns]
+        self.features = np.ascontiguousarray(np.concatenate(features).T)
         """Standardised inputs for a view: normal scores that keep ties, and class indicators."""
-        self.owners = np.repeat([column.position for column in columns], [*map(len, blocks)])
+        self.owners = np.repeat([column.position for column in columns], [*map(len, features)])
+        self.is_score = np.repeat(~self.is_label, [*map(len, features)])
+        if (found := corrections(self.features[:, self.is_score])) is not None:
+            self.features[:, self.is_score] += found
+            self.scores += found
+        self.white = self.features @ whitener(self.features, _THINNEST)
+        length = normal_scores((self.white**2).sum(axis=1, keepdims=True), rng)
+        self.length = length if self.is_score.sum() > 1 else length[:, :0]
+        """Columns that share a scale, as heavy-tailed ones often do, show it in their length."""
 
     @property
     def as_columns(self) -> Columns:
@@ -59,10 +74,10 @@ class Side:
         values[:, ~is_label] = self.scores[:, ~is_label[~self.is_label]]
         return Columns(values, ("",) * self.width, tuple(is_label.tolist()))
 
-    def weighty(self, weights: Floats) -> set[int]:
-        """The positions of the columns on which these weights, a row per feature, draw."""
-        sizes = np.sqrt(np.bincount(self.owners, (weights**2).sum(axis=1)))
-        return set(np.flatnonzero(sizes > _NOTABLE_WEIGHT * sizes.max()).tolist())
+    def notable(self, weights: Sequence[Any]) -> set[int]:
+        """The positions of the columns that have much weight in a view."""
+        least = _NOTABLE_WEIGHT * max(weights)
+        return {c.position for c, w in zip(self.columns, weights, strict=True) if w >= least}
 
 
 def _has_few_levels(column: Column) -> bool:
@@ -83,37 +98,6 @@ def whitener(table: Floats, floor: float) -> Floats:
     """The symmetric map to unit covariance, which inflates no variance that is below `floor`."""
     variances, axes = np.linalg.eigh(table.T @ table / len(table))
     return axes / np.sqrt(np.maximum(variances, floor)) @ axes.T
-
-
-class Directions(NamedTuple):
-    """Canonical directions: the pairs of linear combinations that correlate most, in order."""
-
-    x: Floats
-    y: Floats
-    correlations: Floats
-
-    @classmethod
-    def of(cls, x: Floats, y: Floats) -> "Directions":
-        x, y = x - x.mean(axis=0), y - y.mean(axis=0)
-        # With many columns for the rows, the thinnest directions are an accident of the sample.
-        to_x, to_y = (
-            whitener(side, max(side.var(), 1e-9) * max(side.shape[1] / len(side), 1e-3) ** 3)
-            for side in (x, y)
-        )
-        left, correlations, right = np.linalg.svd(
-            to_x @ (x.T @ y / len(x)) @ to_y, full_matrices=False
-        )
-        # LAPACK's choice of sign differs between processors.
-        signs = np.where(left.sum(axis=0) < 0, -1, 1)
-        return cls(to_x @ left * signs, to_y @ right.T * signs, correlations)
-
-    def significant(self, rows: int) -> int:
-        """How many pairs correlate beyond chance, by Bartlett's test, and at least one."""
-        found = np.arange(len(self.correlations))
-        terms = -np.log1p(-np.minimum(self.correlations**2, 1 - 1e-12))
-        freedom = (len(self.x) - found) * (len(self.y) - found)
-        is_real = rows * terms[::-1].cumsum()[::-1] > chdtri(freedom, _FALSE_DIRECTION_RATE)
-        return max(int(np.cumprod(is_real).sum()), 1)
 
 
 class Part(NamedTuple):
