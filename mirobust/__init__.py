@@ -8,7 +8,8 @@ if TYPE_CHECKING:
     from mirobust.analysis.features import features
     from mirobust.analysis.scores import mi_scores
     from mirobust.errors import MirobustError
-    from mirobust.estimators import Estimate, entropy, estimate, register
+    from mirobust.estimators import Estimate, estimate, register
+    from mirobust.estimators.entropy import entropy
     from mirobust.experiment import run
     from mirobust.reading import read_table
 

@@ -34,13 +34,9 @@ def kernel(function: Function) -> Function:
 
 def inner(function: Function) -> Function:
     """Compile a helper into the kernels that call it."""
-    compiler = numba.njit(
-        fastmath=_EXACT_MATH,
-        error_model="numpy",
-        forceinline=True,
-        no_cpython_wrapper=True,
-        no_cfunc_wrapper=True,
-    )
+    # Python never calls a helper, and its wrappers would take time to compile.
+    unwrapped: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    compiler = numba.njit(fastmath=_EXACT_MATH, error_model="numpy", forceinline=True, **unwrapped)
     return cast(Function, compiler(function))
 
 

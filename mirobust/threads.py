@@ -96,8 +96,9 @@ def map_threads(
     function: Callable[[Item], Result], items: Iterable[Item], *, worthwhile: bool = True
 ) -> list[Result]:
     """`function` of each item, in order. Items share the threads, so nesting adds none."""
-    work = list(items)
-    threads = available() if worthwhile else 1
+    if not worthwhile:
+        return [function(item) for item in items]
+    work, threads = list(items), available()
     workers = min(threads, len(work))
     if workers < 2:
         return [function(item) for item in work]
@@ -129,6 +130,9 @@ def _take(waiting: list[Item]) -> Item | None:
 
 def run_ranges(kernel: Callable[[int, int], object], count: int, *, least: int) -> None:
     """Call `kernel(start, stop)` on a range of 0..count per thread, each at least `least` long."""
-    parts = min(available(), count // least) if count >= 2 * least else 1
+    if count < 2 * least:
+        kernel(0, count)
+        return
+    parts = min(available(), count // least)
     edges = [count * part // parts for part in range(parts + 1)]
-    map_threads(lambda edge: kernel(*edge), pairwise(edges), worthwhile=parts > 1)
+    map_threads(lambda edge: kernel(*edge), pairwise(edges))

@@ -92,7 +92,7 @@ class Search:
 
 def curve_sizes(width: int, first: int = 20) -> list[int]:
     """The numbers of columns at which to estimate: each of the first, then ever fewer."""
-    later = np.geomspace(first, width, 6).round() if width > first else []
+    later = np.geomspace(first, width, 6).round().tolist() if width > first else []
     return sorted({*range(1, min(first, width) + 1), *map(int, later)})
 
 

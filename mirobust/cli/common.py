@@ -1,7 +1,7 @@
 """Options and output that several commands share."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -40,6 +40,11 @@ jobs_option = click.option(
 def out_option(help: str, default: str = "results") -> Callable[[Any], Any]:
     folder = click.Path(file_okay=False, path_type=Path)
     return click.option("--out", type=folder, default=default, show_default=True, help=help)
+
+
+def echo_paths(paths: Iterable[Path]) -> None:
+    for path in paths:
+        click.echo(f"  {path}")
 
 
 @contextmanager

@@ -1,3 +1,5 @@
+"""`mirobust fetch`."""
+
 import click
 
 from mirobust.cli.common import progress_bar

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from mirobust.cli.common import jobs_option, out_option, plugin_option, progress_bar
+from mirobust.cli.common import echo_paths, jobs_option, out_option, plugin_option, progress_bar
 from mirobust.errors import MirobustError, MissingDataError
 
 if TYPE_CHECKING:
@@ -99,7 +99,7 @@ def _run(study: "Study", workers: "Workers", folder: Path) -> None:
         f"in {time.monotonic() - started:.1f} s"
     )
     click.echo(_short_summary(results))
-    _echo_paths(paths)
+    echo_paths(paths)
 
 
 def _redraw(config: "Config", folder: Path, absent: MissingDataError) -> None:
@@ -108,7 +108,7 @@ def _redraw(config: "Config", folder: Path, absent: MissingDataError) -> None:
     click.echo(absent)
     paths = redraw(folder, config)
     click.echo(f"{config.name}: NOT recomputed. Redrew its figures from {folder / 'trials.csv'}.")
-    _echo_paths(paths)
+    echo_paths(paths)
 
 
 def _short_summary(results: "Results") -> str:
@@ -123,8 +123,3 @@ def _short_summary(results: "Results") -> str:
     if len(bias):
         text += f"; absolute bias {bias.median():.3f} at the median and {bias.max():.3f} at most"
     return text
-
-
-def _echo_paths(paths: list[Path]) -> None:
-    for path in paths:
-        click.echo(f"  {path}")

@@ -67,7 +67,9 @@ class TableRequest:
         path = Path(self.file)
         if self.file == "-" or not path.is_file() or path.parts[:2] == ("/", "dev"):
             return None
-        kept = {key: self.choice[key] for key in ("labels", "drop_missing") if key in self.choice}
+        kept: dict[str, Any] = {
+            key: self.choice[key] for key in ("labels", "drop_missing") if key in self.choice
+        }
         return {"path": path, **kept, **self.reading}
 
 

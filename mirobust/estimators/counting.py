@@ -1,6 +1,6 @@
 """Information in counts: the digamma function, classes and their entropy."""
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,7 @@ def digamma_plus_one(counts: Any, most: int) -> Any:
     return _digamma_table(max(most.bit_length(), 10)).take(counts)
 
 
+@lru_cache
 def digamma(count: int) -> float:
     return float(digamma_plus_one(count - 1, count))
 
@@ -40,3 +41,11 @@ def class_entropy(columns: Floats) -> float:
     """The entropy of the observed frequencies of the distinct rows."""
     shares = classes_of(columns)[1] / columns.shape[1]
     return float(-shares @ np.log(shares))
+
+
+def scrambled(numbers: Any) -> Ints:
+    """A hash of each whole number: the finaliser of SplitMix64."""
+    bits = np.asarray(numbers).astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> 27)) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> 31)

@@ -42,7 +42,7 @@ def entropy(
         if not steps.all():
             column -= ascending[len(column) // 2]
             column += steps[steps > 0].min() * rng.random(len(column))
-    radii = nearest(points.with_values(values), int(k)).distances[:, -1]
+    radii = nearest(points.with_values(values), int(k)).radii
     if not radii.all():
         raise MirobustError(f"Row {radii.argmin()} is repeated more than k={k} times.")
     mean_log_diameter = np.log(2) + np.log(radii).mean()

@@ -33,26 +33,31 @@ def points_of(problem: Problem, *, standardize: bool = False) -> Points:
     a class, and KSG's formula becomes that of Ross (2014) for a label.
     """
     points, distinct, _ = problem.profile
-    extent = max(points.ordered[:, -1].max(), -points.ordered[:, 0].min())
+    ordered = points.ordered
+    extent = max(*ordered[:, -1].tolist(), -min(ordered[:, 0].tolist()))
     is_plain = min(distinct) == problem.size and not any(problem.is_label)
     if is_plain and not standardize and extent < 1e290:
         return points
 
     # A power of two is exact, and leaves room for differences and for the classes' offsets.
-    values = points.values * (1.0 if extent < 1e290 else 2.0**-64)
-    rng = problem.rng("jitter")
+    unit = 1.0 if extent < 1e290 else 2.0**-64
+    values, tenth = points.values * unit, problem.size // 10
+    marks = (ordered[:, [0, tenth, problem.size // 2, -1 - tenth, -1]] * unit).tolist()
+    numeric = [c for c, is_label in enumerate(problem.is_label) if not is_label]
+    tied = [c for c in numeric if distinct[c] < problem.size]
+    rng = problem.rng("jitter") if tied else None
     widest = 0.0
-    for c in np.flatnonzero(np.logical_not(problem.is_label)):
-        column = values[c]
-        is_tied = distinct[c] < problem.size
-        if is_tied or standardize:
-            column -= column[points.order[c, problem.size // 2]]
-            scale = spread(column) or 1.0
-            if is_tied:
-                column += JITTER * scale * rng.random(problem.size)
-            if standardize:
-                column /= scale
-        widest = max(widest, np.ptp(column))
-    for c in np.flatnonzero(problem.is_label):
+    for c in numeric:
+        column, (lowest, low, median, high, highest) = values[c], marks[c]
+        if c in tied or standardize:
+            column -= median
+        scale = (standardize and spread(column)) or 1.0
+        if rng and c in tied:
+            # Sized to the bulk, so that an outlier cannot make it drown the other values.
+            column += JITTER * (high - low or highest - lowest or 1.0) * rng.random(problem.size)
+        if standardize:
+            column /= scale
+        widest = max(widest, (highest - lowest) / scale)
+    for c in set(range(len(values))).difference(numeric):
         values[c] = points.values[c] * (4 * widest or 1.0)
     return points.with_values(values)

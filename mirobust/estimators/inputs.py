@@ -92,9 +92,9 @@ def _convert(data: Any, prefix: str) -> Columns:
 
 def _as_array(data: Any, prefix: str) -> NDArray[Any]:
     if hasattr(data, "mask") and isinstance(data, np.ndarray):  # A masked array
-        return np.where(np.ma.getmaskarray(data), None, np.ma.getdata(data))  # type: ignore[call-overload]
+        return _blanked(np.ma.getdata(data), np.ma.getmaskarray(data))
     if hasattr(data, "categories"):  # A pandas Categorical
-        return np.where(data.codes < 0, None, data.codes.astype(str))  # type: ignore[call-overload]
+        return _blanked(data.codes.astype(str), data.codes < 0)
     try:
         table = np.asarray(data)
     except ValueError:
@@ -102,6 +102,10 @@ def _as_array(data: Any, prefix: str) -> NDArray[Any]:
     if table.dtype.kind in "US" and not isinstance(data, np.ndarray):
         return np.asarray(data, dtype=object)  # NumPy would turn the numbers among text to text.
     return table
+
+
+def _blanked(values: NDArray[Any], missing: NDArray[np.bool_]) -> NDArray[Any]:
+    return np.where(missing, np.array(None), values) if missing.any() else values
 
 
 def _check_shape(shape: tuple[int, ...], prefix: str) -> None:
@@ -125,7 +129,7 @@ def _from_series(series: Any, name: str) -> tuple[Floats, bool]:
     if series.dtype.kind in "iuf" and missing.any():
         return series.to_numpy(np.float64, na_value=np.nan), False
     column = series.to_numpy()
-    return _from_array(np.where(missing, None, column) if missing.any() else column, name)  # type: ignore[call-overload]
+    return _from_array(_blanked(column, missing), name)
 
 
 def _from_array(column: NDArray[Any], name: str) -> tuple[Floats, bool]:

@@ -28,7 +28,7 @@ def ksg(
         return _with_labels(problem, k, standardize)
     check_k(k, problem.size)
     points = points_of(problem, standardize=standardize)
-    radii = nearest(points, k).distances[:, -1]
+    radii = nearest(points, k).radii
     if radius_margin:
         radii = np.nextafter(radii - radius_margin, np.inf)
     return from_radii(problem, points, radii, k)
@@ -40,7 +40,7 @@ def ksg2(problem: Problem, *, k: Count = 3) -> Fit:
         return ksg(problem, k=k)
     check_k(k, problem.size)
     points = points_of(problem)
-    neighbors = np.ascontiguousarray(nearest(points, k).indices.T, dtype=np.intp)
+    neighbors = np.ascontiguousarray(nearest(points, k, listed=True).indices.T, dtype=np.intp)
 
     def mean_digamma(side: range) -> float:
         radii = np.zeros(problem.size)
@@ -57,13 +57,12 @@ def ksg2(problem: Problem, *, k: Count = 3) -> Fit:
 
 def from_radii(problem: Problem, points: Points, radii: Floats, k: int) -> Fit:
     """Algorithm 1, from each row's distance to its k-th neighbour among all the columns."""
-    value = digamma(k) - _marginal_terms(problem, points, radii).mean()
+    value = digamma(k) - _marginal_terms(problem, points, radii).sum() / problem.size
     return Fit(float(value), _ceiling(problem.size, k))
 
 
 def _marginal_terms(problem: Problem, points: Points, radii: Floats) -> Floats:
     """ψ(n_xz + 1) + ψ(n_yz + 1) − ψ(n_z + 1) of each row (Frenzel and Pompe 2007)."""
-    radii = np.ascontiguousarray(radii)
 
     def term(columns: Any) -> Floats:
         return digamma_plus_one(count_within(points.select(columns), radii), problem.size)
@@ -109,5 +108,9 @@ def row_terms(problem: Problem, k: int, *, standardize: bool = False) -> Floats:
     own_k = np.minimum(k, class_size - 1)  # A small class has fewer neighbours to offer.
     check_k(k := int(own_k.max()), problem.size)
     points = points_of(problem, standardize=standardize)
-    radii = nearest(points, k).distances[np.arange(problem.size), own_k - 1]
+    few = np.flatnonzero(own_k < k)
+    radii, neighbors = nearest(points, k, listed=len(few) > 0)
+    if len(few):
+        last = neighbors[few, own_k[few] - 1]
+        radii[few] = np.abs(points.values[:, last] - points.values[:, few]).max(axis=0)
     return digamma_plus_one(own_k - 1, k) - _marginal_terms(problem, points, radii)

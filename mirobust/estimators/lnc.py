@@ -44,18 +44,18 @@ def _corrected(problem: Problem, k: int | None, alpha: float | None, split: int 
         )
     check_k(k, problem.size)
     points = points_of(problem)
-    distances, neighbors = nearest(points, k)
+    radii, neighbors = nearest(points, k, listed=True)
 
     def offsets(rows: slice) -> Floats:
         around = points.values.take(neighbors[rows].T, axis=1)
         around -= points.values[:, None, rows]
-        around /= np.maximum(distances[rows, -1], np.finfo(float).tiny)
+        around /= np.maximum(radii[rows], np.finfo(float).tiny)
         return around
 
     log_ratios = _log_ratios(offsets, problem.size, dimension * k, split)
     alpha = default_alpha(dimension, k, split) if alpha is None else alpha
     correction = -log_ratios[np.exp(log_ratios) < alpha].sum() / problem.size
-    fit = from_radii(problem, points, distances[:, -1], k)
+    fit = from_radii(problem, points, radii, k)
     # Unlike KSG, this can pass the ceiling that N sets, until the box is as thin as allowed.
     return Fit(fit.value + float(correction), fit.ceiling - np.log(THINNEST) - 1)
 

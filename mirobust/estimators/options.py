@@ -17,7 +17,8 @@ Share = Annotated[float, Ge(0), Le(1)]
 
 
 def check_number(name: str, value: Any, kind: type, least: float, most: float = math.inf) -> None:
-    fits = isinstance(value, Integral if kind is int else Real) and not isinstance(value, bool)
+    general = Integral if kind is int else Real
+    fits = type(value) is kind or (isinstance(value, general) and not isinstance(value, bool))
     if not (fits and least <= value <= most):
         noun = "a whole number" if kind is int else "a number"
         bounds = f"of at least {least}" if most == math.inf else f"from {least} to {most:,}"
@@ -31,16 +32,22 @@ def check_options(method: str, function: Callable[..., Any], options: dict[str, 
         if name not in known:
             advice = suggest(name, known) if known else "It takes none."
             raise MirobustError(f"Method {method!r} has no option {name!r}. {advice}")
-        annotation = known[name].annotation
-        if value is None and known[name].default is None:
-            continue
-        for choice in (annotation, *get_args(annotation)):
-            if get_origin(choice) is Annotated and choice in (Count, NonNegative, Share):
-                kind, lower, *upper = get_args(choice)
-                check_number(name, value, kind, lower.ge, *(bound.le for bound in upper))
+        is_unset = value is None and known[name].default is None
+        if (bounds := _bounds(function, name)) and not is_unset:
+            check_number(name, value, *bounds)
     for name, parameter in known.items():
         if parameter.default is parameter.empty and name not in options:
             raise MirobustError(f"Method {method!r} needs the option {name!r}.")
+
+
+@cache
+def _bounds(function: Callable[..., Any], name: str) -> tuple[Any, ...]:
+    annotation = _parameters(function)[name].annotation
+    for choice in (annotation, *get_args(annotation)):
+        if get_origin(choice) is Annotated and choice in (Count, NonNegative, Share):
+            kind, lower, *upper = get_args(choice)
+            return kind, lower.ge, *(bound.le for bound in upper)
+    return ()
 
 
 @cache

@@ -1,5 +1,6 @@
 """What a method receives and what it returns."""
 
+import zlib
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -88,7 +89,7 @@ class Problem:
 
 def own_rng(seed: int, purpose: str) -> np.random.Generator:
     """A stream apart from `default_rng(seed)`, which may be the one that drew the data."""
-    return np.random.default_rng([seed, *b"mirobust ", *purpose.encode()])
+    return np.random.default_rng([seed, zlib.crc32(f"mirobust {purpose}".encode())])
 
 
 class Fit(NamedTuple):

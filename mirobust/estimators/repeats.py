@@ -3,7 +3,7 @@
 import numpy as np
 
 from mirobust.columns import Ints
-from mirobust.estimators.counting import classes_of
+from mirobust.estimators.counting import scrambled
 from mirobust.estimators.problem import Problem
 
 _CONTINUOUS = 0.8  # The share of distinct values from which a column does not tie by chance.
@@ -19,8 +19,11 @@ def rows_without_repeats(problem: Problem) -> Ints | None:
     numeric = [count for count, label in zip(distinct, problem.is_label, strict=True) if not label]
     if max(distinct) == problem.size or max(numeric, default=0) < 16:
         return None
-    classes, copies = classes_of(points.values)
-    usual = np.median(copies)
+    # Hashes find the repeats with one sort. Adding zero turns -0.0 into 0.0.
+    bits = (points.values + 0.0).view(np.uint64)
+    keys = scrambled(bits + scrambled(np.arange(len(bits)))[:, None]).sum(axis=0)
+    copies = np.unique(keys, return_counts=True)[1]
+    usual = np.sort(copies)[len(copies) // 2]
     if copies.max() == 1 or 4 * usual**2 > len(copies):
         return None
     kept = copies // np.gcd.reduce(copies)  # Undoes a table that was appended to itself.
@@ -29,6 +32,6 @@ def rows_without_repeats(problem: Problem) -> Ints | None:
         kept = np.where(is_atom, np.ceil(copies / copies[~is_atom].mean()), 1)
     if kept.sum() == problem.size:
         return None
-    by_class = np.argsort(classes, kind="stable")
+    by_class = np.argsort(keys, kind="stable")
     nth_copy = np.arange(problem.size) - np.repeat(np.cumsum(copies) - copies, copies)
     return np.sort(by_class[nth_copy < np.repeat(kept, copies)])

@@ -1,10 +1,11 @@
 """A pool of Dask workers. They need mirobust installed, and none of the client's files."""
 
+import asyncio
 import logging
 import time
 import warnings
 from collections.abc import Hashable, Iterator, Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any, cast
 
@@ -31,13 +32,15 @@ class Cluster:
             ) from None
         self.address = address
         try:
+            with ThreadPoolExecutor(1) as own_loop:  # A notebook's thread already runs a loop.
+                own_loop.submit(asyncio.run, _knock(address)).result()
             with warnings.catch_warnings(action="ignore"):  # Versions are compared below.
                 self.client = distributed.Client(
                     address, timeout=CONNECT_SECONDS, set_as_default=False
                 )
         except (OSError, ValueError, RuntimeError) as error:
             raise MirobustError(
-                f"Cannot reach a Dask scheduler at {address}: {error}. "
+                f"Cannot reach a Dask scheduler at {address}: {str(error) or 'no answer'}. "
                 "`dask scheduler` prints the address to use."
             ) from None
         self.threads: dict[str, int] = {}
@@ -126,6 +129,15 @@ class Cluster:
                 f"Lost the Dask scheduler at {self.address}. Finished trials are kept: "
                 "run the command again to resume."
             ) from None
+
+
+async def _knock(address: str) -> None:
+    """A Client waits for ever on a port that accepts a connection and then says nothing."""
+    from distributed import Security
+    from distributed.comm import connect
+
+    attempt = connect(address, CONNECT_SECONDS, **Security().get_connection_args("client"))
+    (await asyncio.wait_for(attempt, CONNECT_SECONDS)).abort()
 
 
 class _Opaque:

@@ -111,6 +111,8 @@ def read_document(text: str, file: str) -> Node:
 
 def _syntax_error(error: yaml.MarkedYAMLError, text: str, file: str) -> MirobustError:
     line = error.problem_mark.line if error.problem_mark else 0
+    if "nesting depth" in str(error.problem):  # The parser's own limit, met while reading ahead.
+        return too_deep(Place(file, line + 1))
     message = f"not valid YAML: {error.problem}"
     if error.context_mark and error.context_mark.line != line:
         message += f" ({error.context} from line {error.context_mark.line + 1})"

@@ -10,7 +10,7 @@ from mirobust.experiment.steps import digest
 
 _LIBRARIES = ("mirobust", "numba", "numpy", "scikit-learn", "scipy")
 # Editing these changes no trial. What `reading` makes of a file is hashed as data.
-_NOT_COMPUTING = {"analysis", "cli", "plotting", "reading"}
+_NOT_COMPUTING = {"analysis", "cli", "plotting", "reading", "report"}
 
 
 def versions(*more: str) -> dict[str, str]:

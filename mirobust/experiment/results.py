@@ -73,9 +73,17 @@ def read_results(folder: Path) -> Results:
     return Results(config, trials, record.versions, record.inputs)
 
 
+def read_whole(folder: Path) -> Results:
+    """The results, unless a run was cut off between replacing the record and the tables."""
+    results = read_results(folder)
+    if any(folder.glob(f".{TRIALS}.*.part")) and TRIALS in altered_files(folder):
+        raise MirobustError(f"The last run was cut off while writing {folder}. Run it again.")
+    return results
+
+
 def redraw(folder: Path, config: Config | None = None) -> list[Path]:
     """Draw the figures again from the tables. A config may bring new figures and titles."""
-    results = read_results(folder)
+    results = read_whole(folder)
     old_figures = _figure_names(results.config)
     if config is not None:
         if config.computation != results.config.computation:
@@ -88,6 +96,18 @@ def redraw(folder: Path, config: Config | None = None) -> list[Path]:
     return [
         path for path in _publish(results, folder, _figures(results), kept) if path.name != RECORD
     ]
+
+
+def study_folders(places: Iterable[Path]) -> list[Path]:
+    """Each place that is a study's folder, and the studies inside each that is not."""
+    found: list[Path] = []
+    for place in places:
+        inside = sorted(record.parent for record in place.glob(f"*/{RECORD}"))
+        if not inside or (place / RECORD).exists():
+            read_record(place)
+            inside = [place]
+        found += inside
+    return list(dict.fromkeys(found))
 
 
 def read_record(folder: Path) -> Record:

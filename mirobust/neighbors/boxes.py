@@ -14,43 +14,7 @@ from mirobust.neighbors.instructions import bit_count, larger
 from mirobust.neighbors.shortlist import insert
 
 _WORDS = BLOCK // 64
-
-
-@inner
-def _home(block: int, k: int, size: int) -> tuple[int, int]:
-    """The whole blocks around one in which its queries look first: well over k points."""
-    margin = 4 * k // BLOCK * BLOCK
-    start, stop = max(block * BLOCK - margin, 0), min((block + 1) * BLOCK + margin, size)
-    return (max(start - BLOCK, 0) if stop - start < BLOCK else start), stop
-
-
-@kernel
-def search_home(values: Floats, first: int, last: int, distances: Floats, indices: Ints) -> None:
-    """Start the shortlists of blocks first to last by brute force over the points around them."""
-    dimension, size = values.shape
-    k = distances.shape[1]
-    scratch = np.empty(2 * BLOCK + 8 * k)
-    for block in range(first, last):
-        start, stop = _home(block, k, size)
-        span = scratch[: stop - start]
-        for query in range(block * BLOCK, min((block + 1) * BLOCK, size)):
-            for i in range(len(span)):
-                span[i] = 0.0
-            for c in range(dimension):
-                centre, column = values[c, query], values[c, start:stop]
-                for i in range(len(span)):
-                    span[i] = larger(span[i], abs(column[i] - centre))
-            span[query - start] = radius = np.inf
-            for place in range(k):
-                distances[query, place] = np.inf
-            # Points next in order are the likeliest neighbours; meeting them first saves moves.
-            pivot = max(query - start - 16, 0)
-            for i in range(pivot, len(span)):
-                if span[np.uint64(i)] < radius:
-                    radius = insert(distances, indices, query, span[np.uint64(i)], start + i)
-            for i in range(pivot - 1, -1, -1):
-                if span[np.uint64(i)] < radius:
-                    radius = insert(distances, indices, query, span[np.uint64(i)], start + i)
+_TOUCHES, _HOLDS = 1, 2
 
 
 @kernel
@@ -83,7 +47,7 @@ def sweep_boxes(
     floor, ceiling = np.empty(dimension, np.uint32), np.empty(dimension, np.uint32)
     points_below = np.empty((dimension, size + 1), np.uint16)
     prefix_sets = np.empty((dimension, BLOCK + 1, _WORDS), np.uint64)
-    touches = np.empty(BLOCK, np.uint32)
+    overlap = np.empty(BLOCK, np.uint32)
     active = np.empty(BLOCK + 1, np.uint32)
     found = np.empty((BLOCK, _WORDS), np.uint64)
     for block in range((size + BLOCK - 1) // BLOCK):
@@ -92,14 +56,19 @@ def sweep_boxes(
             floor[c], ceiling[c] = blocks.ranks[c, start], blocks.ranks[c, stop - 1] + 1
         tabulated = False
         for group in range(first, last):
-            home_start, home_stop = _home(group, k, size)
-            skip = k > 0 and home_start <= start < home_stop
+            skip = False
             for c in range(dimension):
                 skip |= hull[group - first, c, 0] >= ceiling[c]
                 skip |= hull[group - first, c, 1] <= floor[c]
             if skip:
                 continue
-            queries = _touching(low, high, group, floor, ceiling, touches, active)
+            _compare(low, high, group, floor, ceiling, overlap)
+            queries = 0
+            for i in range(min(BLOCK, size - group * BLOCK)):
+                active[np.uint64(queries)] = query = group * BLOCK + i
+                is_whole = (overlap[i] == _TOUCHES | _HOLDS) & (k == 0)
+                counts[np.uint64(query)] += is_whole * (stop - start)
+                queries += overlap[i] & _TOUCHES & ~np.uint32(is_whole)
             if queries and not tabulated:
                 _tabulate(blocks, start, stop, points_below, prefix_sets)
                 tabulated = True
@@ -122,24 +91,18 @@ def sweep_boxes(
 
 
 @inner
-def _touching(
-    low: Ints, high: Ints, group: int, floor: Ints, ceiling: Ints, touches: Ints, active: Ints
-) -> int:
-    """List in `active` the group's queries whose boxes meet the block's. Returns how many."""
+def _compare(low: Ints, high: Ints, group: int, floor: Ints, ceiling: Ints, overlap: Ints) -> None:
+    """Flag whether the box of each of the group's queries touches the block's, and holds it."""
     start = group * BLOCK
     length = min(BLOCK, low.shape[1] - start)
     for i in range(length):
-        touches[i] = 1
+        overlap[i] = _TOUCHES | _HOLDS
     for c in range(len(floor)):
         bottom, top = floor[c], ceiling[c]
         for i in range(length):
-            query = np.uint64(start + i)
-            touches[i] &= np.uint32((low[c, query] < top) & (high[c, query] > bottom))
-    count = 0
-    for i in range(length):
-        active[np.uint64(count)] = start + i
-        count += touches[i]
-    return count
+            least, most = low[c, np.uint64(start + i)], high[c, np.uint64(start + i)]
+            touches, holds = (least < top) & (most > bottom), (least <= bottom) & (most >= top)
+            overlap[i] &= np.uint32(_TOUCHES * touches + _HOLDS * holds)
 
 
 @inner
@@ -183,5 +146,5 @@ def _offer(
                 distance = 0.0
                 for c in range(len(values)):
                     distance = larger(distance, abs(values[c, point] - values[c, query]))
-                if distance < radius:
+                if distance < radius and point != query:
                     radius = insert(distances, indices, query, distance, point)

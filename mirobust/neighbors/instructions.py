@@ -25,6 +25,8 @@ larger = _extreme("llvm.maxnum")
 smaller = _extreme("llvm.minnum")
 
 
-@intrinsic
-def bit_count(typing: Any, word: Any) -> Any:
+def _bit_count(typing: Any, word: Any) -> Any:
     return types.int64(types.uint64), lambda _, builder, __, words: builder.ctpop(words[0])
+
+
+bit_count: Any = intrinsic(_bit_count)

@@ -14,7 +14,10 @@ _BATCH = 64  # Searches that advance in step, so that the processor overlaps the
 
 @kernel
 def rank_intervals(ordered: Floats, order: Ints, radii: Floats, low: Ints, high: Ints) -> None:
-    """Set ranks low[row] <= rank < high[row] to the row and all strictly within its radius."""
+    """Set ranks low[row] <= rank < high[row] to the row and all strictly within its radius.
+
+    If `high` is empty, `low` gets the number of those others instead.
+    """
     size = len(ordered)
     radius, lower, upper = np.empty(_BATCH), np.empty(_BATCH), np.empty(_BATCH)
     below = np.empty(_BATCH, np.uint64)
@@ -51,5 +54,9 @@ def rank_intervals(ordered: Floats, order: Ints, radii: Floats, low: Ints, high:
             length -= step
 
         for i in range(len(rows)):
-            low[rows[i]] = min(np.int64(below[i]), start + i)
-            high[rows[i]] = max(np.int64(above[i]), start + i + 1)
+            least = min(int(np.int64(below[i])), start + i)
+            most = max(int(np.int64(above[i])), start + i + 1)
+            if len(high):
+                low[rows[i]], high[rows[i]] = least, most
+            else:
+                low[rows[i]] = most - least - 1

@@ -23,15 +23,16 @@ class Points(NamedTuple):
     @classmethod
     def of(cls, columns: Floats) -> "Points":
         """From finite values of shape (d, N)."""
-        values = np.require(columns, np.float64, "CW")
+        values = np.ascontiguousarray(columns, np.float64)
+        if not values.flags.writeable:  # Numba would compile its kernels anew.
+            values = values.copy()
         order = np.empty(values.shape, np.uint32)
         ordered = np.empty(values.shape)
-
-        def sort(column: int) -> None:
-            order[column] = rows = values[column].argsort()
-            values[column].take(rows, out=ordered[column], mode="clip")
-
-        map_threads(sort, range(len(values)), worthwhile=values.shape[1] > 2 * ROWS_PER_THREAD)
+        map_threads(
+            lambda c: _sort(values[c], order[c], ordered[c]),
+            range(len(values)),
+            worthwhile=values.size > 4 * ROWS_PER_THREAD,
+        )
         return cls(values, order, ordered)
 
     @property
@@ -49,7 +50,14 @@ class Points(NamedTuple):
 
     def with_values(self, values: Floats) -> "Points":
         """These points moved. Only a column whose order changed is sorted again."""
-        order, ordered = self.order.copy(), np.take_along_axis(values, self.order, axis=1)
-        if (moved := (ordered[:, 1:] < ordered[:, :-1]).any(axis=1)).any():
-            _, order[moved], ordered[moved] = Points.of(values[moved])
+        order, ordered = self.order.copy(), np.empty_like(values)
+        for c, column in enumerate(values):
+            moved = column.take(order[c], out=ordered[c], mode="clip")
+            if (moved[1:] < moved[:-1]).any():
+                _sort(column, order[c], moved)
         return Points(values, order, ordered)
+
+
+def _sort(column: Floats, order: Ints, ordered: Floats) -> None:
+    order[:] = rows = column.argsort()
+    column.take(rows, out=ordered, mode="clip")

@@ -7,7 +7,8 @@ import numpy as np
 
 from mirobust.columns import Floats, Ints
 from mirobust.neighbors.blocks import BLOCK, Blocks, cut_blocks
-from mirobust.neighbors.boxes import search_home, sweep_boxes
+from mirobust.neighbors.bounds import bound_radii
+from mirobust.neighbors.boxes import sweep_boxes
 from mirobust.neighbors.intervals import rank_intervals
 from mirobust.neighbors.points import ROWS_PER_THREAD, Points
 from mirobust.neighbors.strips import cut_strips, search_strips
@@ -15,15 +16,14 @@ from mirobust.threads import map_threads, run_ranges
 
 
 class Neighbors(NamedTuple):
-    """Each row's k nearest other rows, nearest first. Both arrays have shape (N, k)."""
-
-    distances: Floats
+    radii: Floats
+    """Each row's distance to its k-th nearest other row."""
     indices: Ints
+    """Those k rows, nearest first, with shape (N, k); or (N, 0) if they were not asked for."""
 
 
-def nearest(points: Points, k: int) -> Neighbors:
+def nearest(points: Points, k: int, *, listed: bool = False) -> Neighbors:
     """The k nearest neighbours of every point, for k below the number of points."""
-    found = _shortlists(points.size, k)
     if points.dimension <= 2:
         if points.dimension == 1:  # A line is a single strip of no width.
             flat = np.zeros_like(points.values)
@@ -33,63 +33,60 @@ def nearest(points: Points, k: int) -> Neighbors:
                 np.vstack([flat, points.ordered]),
             )
         strips = cut_strips(*points, k)
+        found = Neighbors(np.empty(points.size), np.empty((points.size, k * listed), np.uint32))
         run_ranges(
-            lambda first, last: search_strips(strips, first, last, *found),
+            lambda first, last: search_strips(strips, k, first, last, *found),
             points.size,
-            least=ROWS_PER_THREAD,
+            least=4 * ROWS_PER_THREAD // (k + 1) + 1,
         )
         return found
 
     # A first guess from nearby points bounds each radius; all that can beat it lies in that box.
     blocks = cut_blocks(points)
     values = points.values.take(blocks.rows, axis=1)
-    _over_blocks(points, lambda first, last: search_home(values, first, last, *found))
-    if points.size > BLOCK:
-        _sweep(points, blocks, found.distances[:, -1].copy(), values, found)
+    bounds = np.empty(points.size)
+    _over_blocks(points, lambda first, last: bound_radii(values, k, first, last, bounds))
+    bounds = np.nextafter(bounds, np.inf)
+    distances, indices = (
+        np.repeat(bounds[:, None], k, axis=1),
+        np.empty((points.size, k), np.uint32),
+    )
+    _sweep(points, blocks, bounds, (values, distances, indices))
     position = np.empty(points.size, np.intp)
     position[blocks.rows] = np.arange(points.size)
-    return Neighbors(
-        found.distances.take(position, axis=0), blocks.rows[found.indices.take(position, axis=0)]
-    )
+    return Neighbors(distances[position, -1], blocks.rows[indices[position, : k * listed]])
 
 
 def count_within(points: Points, radii: Floats) -> Ints:
     """How many other points lie strictly within each point's radius."""
     radii = np.ascontiguousarray(radii)
     if points.dimension == 1:
-        low, high = _boxes(points, points.order, radii)
-        return high[0] - low[0] - 1
+        counts = np.empty(points.size, np.uint32)
+        rank_intervals(points.ordered[0], points.order[0], radii, counts, counts[:0])
+        return counts
     blocks = cut_blocks(points)
     counts = np.empty(points.size, np.uint32)
-    counts[blocks.rows] = _sweep(
-        points, blocks, radii[blocks.rows], points.values, _shortlists(0, 0)
-    )
+    no_shortlists = points.values, np.empty((0, 0)), np.empty((0, 0), np.uint32)
+    counts[blocks.rows] = _sweep(points, blocks, radii[blocks.rows], no_shortlists)
     return counts - 1
 
 
-def _shortlists(size: int, k: int) -> Neighbors:
-    return Neighbors(np.empty((size, k)), np.empty((size, k), np.uint32))
-
-
-def _boxes(points: Points, order: Ints, radii: Floats) -> tuple[Ints, Ints]:
-    low, high = np.empty_like(order), np.empty_like(order)
+def _sweep(
+    points: Points, blocks: Blocks, radii: Floats, search: tuple[Floats, Floats, Ints]
+) -> Ints:
+    low, high = np.empty_like(blocks.order), np.empty_like(blocks.order)
     map_threads(
-        lambda c: rank_intervals(points.ordered[c], order[c], radii, low[c], high[c]),
+        lambda c: rank_intervals(points.ordered[c], blocks.order[c], radii, low[c], high[c]),
         range(points.dimension),
-        worthwhile=points.dimension > 1 and points.size > 2 * ROWS_PER_THREAD,
+        worthwhile=points.size > 2 * ROWS_PER_THREAD,
     )
-    return low, high
-
-
-def _sweep(points: Points, blocks: Blocks, radii: Floats, values: Floats, found: Neighbors) -> Ints:
-    low, high = _boxes(points, blocks.order, radii)
     counts = np.zeros(points.size, np.uint32)
     _over_blocks(
         points,
-        lambda first, last: sweep_boxes(blocks, low, high, first, last, counts, values, *found),
+        lambda first, last: sweep_boxes(blocks, low, high, first, last, counts, *search),
     )
     return counts
 
 
 def _over_blocks(points: Points, kernel: Callable[[int, int], None]) -> None:
-    run_ranges(kernel, -(-points.size // BLOCK), least=2)
+    run_ranges(kernel, -(-points.size // BLOCK), least=max(16 // points.dimension, 2))

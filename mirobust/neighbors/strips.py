@@ -76,17 +76,18 @@ def _fill_strips(
 
 
 @kernel
-def search_strips(strips: Strips, first: int, last: int, distances: Floats, indices: Ints) -> None:
-    """Fill the shortlists of the points at positions first to last."""
+def search_strips(
+    strips: Strips, k: int, first: int, last: int, radii: Floats, indices: Ints
+) -> None:
+    """Find the neighbours of the points at positions first to last. `indices` may be (N, 0)."""
     x, y, rows, edges, ordered_x = strips
-    k = distances.shape[1]
     reach = k + 7
     nearest, nearest_at = np.empty((k + 1, _BATCH)), np.empty((k + 1, _BATCH), np.int64)
     shortlist, shortlist_at = np.empty((1, k)), np.empty((1, k), np.int64)
     own = 0
     for batch in range(first, last, _BATCH):
         batch_stop = min(batch + _BATCH, last)
-        _search_adjacent(x, y, batch, batch_stop, reach, nearest, nearest_at)
+        _search_adjacent(x, y, batch, batch_stop, reach, nearest, nearest_at, indices.shape[1] > 0)
         for query in range(batch, batch_stop):
             lane = np.uint64(query - batch)
             for place in range(k):
@@ -119,14 +120,21 @@ def search_strips(strips: Strips, first: int, last: int, distances: Floats, indi
                 up = _first_at_least(y, start, stop, at_y)
                 down = up - 1
             row = rows[query]
-            for place in range(k):
-                distances[row, place] = shortlist[0, place]
+            radii[row] = radius
+            for place in range(indices.shape[1]):
                 indices[row, place] = rows[np.uint64(shortlist_at[0, place])]
 
 
 @inner
 def _search_adjacent(
-    x: Floats, y: Floats, start: int, stop: int, reach: int, nearest: Floats, nearest_at: Ints
+    x: Floats,
+    y: Floats,
+    start: int,
+    stop: int,
+    reach: int,
+    nearest: Floats,
+    nearest_at: Ints,
+    track: bool,
 ) -> None:
     """Sort the points within `reach` positions of each query into its column of `nearest`.
 
@@ -151,11 +159,12 @@ def _search_adjacent(
             measured[i] = larger(abs(those_x[i] - these_x[i]), abs(those_y[i] - these_y[i]))
         for place in range(min(turn + 1, k)):
             held, held_at = nearest[place], nearest_at[place]
-            for i in range(len(held)):
-                new, old, new_at, old_at = carried[i], held[i], carried_at[i], held_at[i]
-                swap = (new_at ^ old_at) * (new < old)
-                held[i], carried[i] = smaller(old, new), larger(old, new)
+            for i in range(len(held) * track):
+                new_at, old_at = carried_at[i], held_at[i]
+                swap = (new_at ^ old_at) * (carried[i] < held[i])
                 held_at[i], carried_at[i] = old_at ^ swap, new_at ^ swap
+            for i in range(len(held)):
+                held[i], carried[i] = smaller(held[i], carried[i]), larger(held[i], carried[i])
 
 
 @inner

@@ -1,1 +1,1 @@
-"""Tables in, figures and reports out. Nothing here computes an estimate."""
+"""Tables in, figures out. Nothing here computes an estimate."""

@@ -25,14 +25,15 @@ SHAPES = {
 def assert_exact(table, k, rng):
     distances = brute_force.pair_distances(table)
     points = Points.of(table.T)
-    found = nearest(points, k)
-    np.testing.assert_array_equal(found.distances, np.sort(distances, axis=1)[:, :k])
-    np.testing.assert_array_equal(np.take_along_axis(distances, found.indices, 1), found.distances)
+    found, smallest = nearest(points, k, listed=True), np.sort(distances, axis=1)[:, :k]
+    np.testing.assert_array_equal(found.radii, smallest[:, -1])
+    np.testing.assert_array_equal(nearest(points, k).radii, smallest[:, -1])
+    np.testing.assert_array_equal(np.take_along_axis(distances, found.indices, 1), smallest)
     assert np.diff(np.sort(found.indices, axis=1), axis=1).all()
 
     # Radii that equal a real distance are the ones where < and <= part.
     any_distance = distances[np.arange(len(table)), rng.integers(len(table), size=len(table))]
-    radius = found.distances[:, -1]
+    radius = found.radii
     for radii in (radius, np.nextafter(radius, np.inf), any_distance, np.zeros(len(table))):
         expected = (distances < radii[:, None]).sum(axis=1)
         np.testing.assert_array_equal(count_within(points, radii), expected)
@@ -67,5 +68,5 @@ def test_large_samples_agree_with_scipy(dimension):
     tree, points = KDTree(table), Points.of(table.T)
     radii = tree.query(table, k=[21], p=np.inf)[0][:, 0]
     with threads.limit(3):
-        np.testing.assert_array_equal(nearest(points, 20).distances[:, -1], radii)
+        np.testing.assert_array_equal(nearest(points, 20).radii, radii)
         assert (count_within(points, radii) == 19).all()

@@ -98,8 +98,9 @@ def log_sum_exp(logs: Floats, axis: int) -> Floats:
     return np.log(np.exp(np.maximum(logs - top, -60)).sum(axis=axis)) + top.squeeze(axis)
 
 
-def neighbors(x: Columns, y: Columns, k: int) -> Floats | None:
+def neighbors(sample: tuple[Columns, Columns], k: int) -> Floats | None:
     """KSG, unless too few rows share their labels."""
+    x, y = sample
     problem = Problem(x, y, x.select([]), 0)
     if any(x.is_label) and any(y.is_label):
         # Short of neighbours in the joint classes, it would count only the rows that agree.

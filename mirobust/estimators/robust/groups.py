@@ -111,7 +111,7 @@ def _adjacent_rows(columns: list[Column], waves: Floats, narrower: range) -> Lin
         products = ordered[1:] * ordered[:-1]
         spread = np.sqrt(np.maximum((products**2).sum(axis=0), size))
         for b in np.flatnonzero(products.sum(axis=0) > limit * spread):
-            yield a, others.start + b
+            yield a, others.start + int(b)
 
 
 def _triples(waves: Floats, thirds: range) -> Links:

@@ -123,7 +123,8 @@ def train(x: Side, y: Side, folds: list[Fold], rng: np.random.Generator) -> Trai
     training = np.array([fold.training for fold in folds])
     size = training.shape[1]
     batch, own = min(_BATCH, size), np.arange(min(_BATCH, size))
-    best, best_weights, level, last_gain = -np.inf, [], -np.inf, 0
+    best, level, last_gain = -np.inf, -np.inf, 0
+    best_weights: list[Floats] = []
 
     def codes(fold: int, rows: np.ndarray, weights: list[Floats]) -> tuple[Floats, Floats]:
         left, right = (e.encode(rows, w[fold]) for e, w in zip(encoders, weights, strict=True))

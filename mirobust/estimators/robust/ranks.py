@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from mirobust.columns import Floats, Ints
+from mirobust.estimators.counting import scrambled
 from mirobust.estimators.problem import Profile
 
 
@@ -81,12 +82,12 @@ def arranged(
     The orders come from hashes of the ranks, so the random choices that follow are the same
     however the data was laid out. Also returns the original row at each new place.
     """
-    row_keys = _scrambled(sum(_scrambled(_unsigned_rank(column)) for column in x + y))
+    row_keys = scrambled(sum(scrambled(_unsigned_rank(column)) for column in x + y))
     weights = (row_keys >> 40).astype(np.float64)  # Small enough to add up exactly.
     sides = [sorted((_oriented(c, weights) for c in side), key=lambda c: c[0]) for side in (x, y)]
     sides.sort(key=lambda side: (-len(side), side[0][0]))
     for _, column in sides[0] + sides[1]:
-        row_keys = _scrambled(row_keys + column.levels.astype(np.uint64))
+        row_keys = scrambled(row_keys + column.levels.astype(np.uint64))
     rows = row_keys.argsort(kind="stable")[rng.permutation(len(row_keys))]
     wide, narrow = ([c._replace(levels=c.levels[rows]) for _, c in side] for side in sides)
     return wide, narrow, rows
@@ -103,9 +104,7 @@ def _oriented(column: Column, weights: Floats) -> tuple[int, Column]:
     level_weights = np.bincount(column.levels, weights).astype(np.int64)
 
     def key(by_level: Ints) -> int:
-        return int(
-            _scrambled(_scrambled(by_level) + np.arange(len(by_level), dtype=np.uint64)).sum()
-        )
+        return int(scrambled(scrambled(by_level) + np.arange(len(by_level), dtype=np.uint64)).sum())
 
     if column.is_label:
         order = level_weights.argsort(kind="stable")
@@ -115,11 +114,3 @@ def _oriented(column: Column, weights: Floats) -> tuple[int, Column]:
         return key(level_weights[order]), renamed
     forward, backward = key(level_weights), key(level_weights[::-1])
     return (forward, column) if forward <= backward else (backward, column.reversed())
-
-
-def _scrambled(numbers: Ints | int) -> Ints:
-    """The finaliser of SplitMix64."""
-    bits = np.asarray(numbers).astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
-    bits = (bits ^ (bits >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> 27)) * np.uint64(0x94D049BB133111EB)
-    return bits ^ (bits >> 31)

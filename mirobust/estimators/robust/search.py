@@ -1,6 +1,7 @@
 """The views and gauges to try on a group of columns, simplest first."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -85,8 +86,9 @@ def _by_neighbors(
     classes, sizes = classes_of(both.values.T[list(both.is_label)])
     most = max(int(np.median(sizes[classes])) // _ROWS_PER_NEIGHBOR, 3)
     for k in sorted({min(k, most) for k in _NEIGHBOR_COUNTS}, reverse=True):
-        found = map_threads(lambda pair, k=k: gauges.neighbors(*pair, k), samples)  # type: ignore[misc]
-        if any(scores is None for scores in found):
+        tried = map_threads(partial(gauges.neighbors, k=k), samples)
+        found = [scores for scores in tried if scores is not None]
+        if len(found) < len(samples):
             continue
         scores = np.concatenate(found)
         # On normal pairs KSG reads high by up to 0.02, where the tails thin out.

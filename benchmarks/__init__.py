@@ -1,0 +1,1 @@
+"""Time and memory of mirobust beside its peers. Run it with `make bench`."""

@@ -1,0 +1,84 @@
+"""Finished studies as one HTML page that needs no other file and no network."""
+
+import base64
+import re
+from collections.abc import Sequence
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import pandas as pd
+
+from mirobust.errors import MirobustError
+from mirobust.experiment.results import RECORD, Results, altered_files, read_record, read_whole
+from mirobust.plotting.draw import draw_figure
+from mirobust.plotting.points import text_of
+from mirobust.plotting.style import figure_bytes
+
+MOST_ROWS = 1_000
+_GENERATOR = '<meta name="generator" content="mirobust">'
+
+
+def report_page(folders: Sequence[Path], title: str) -> str:
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    template = environment.from_string((files(__name__) / "page.html").read_text(encoding="utf-8"))
+    return template.render(title=title, studies=[_study(folder) for folder in folders])
+
+
+def is_report(path: Path) -> bool:
+    with path.open("rb") as file:
+        return _GENERATOR.encode() in file.read(1000)
+
+
+def _study(folder: Path) -> dict[str, Any]:
+    results, written = read_whole(folder), read_record(folder).files
+    config = results.config
+    figures = [
+        (
+            figure_bytes(draw_figure(results.trials, figure, config.title), "png"),
+            figure.title or config.title,
+            figure.caption,
+        )
+        for figure in config.figures.values()
+    ]
+    # An audit or a ranking also keeps its verdict, as text and as a figure.
+    findings = next((name for name in written if name.endswith(".txt")), None)
+    if findings:
+        picture = _own_file(folder, findings.removesuffix(".txt") + ".png")
+        figures.insert(0, (picture, config.title, ""))
+    return {
+        "config": config,
+        "findings": findings and _own_file(folder, findings).decode(errors="replace"),
+        "figures": [(base64.b64encode(png).decode(), *texts) for png, *texts in figures],
+        "trials": len(results.trials),
+        "points": len(results.summary),
+        "table": _table(results),
+        "altered": altered_files(folder),
+        "versions": results.versions,
+    }
+
+
+def _own_file(folder: Path, name: str) -> bytes:
+    # A folder from someone else must not be able to put the reader's other files in the page.
+    if (folder / name).is_symlink():
+        raise MirobustError(f"{folder / name} is a link, and not the file that {RECORD} lists.")
+    return (folder / name).read_bytes()
+
+
+def _table(results: Results) -> dict[str, Any]:
+    shown = results.summary.drop(columns="unit").dropna(axis="columns", how="all").head(MOST_ROWS)
+
+    def cell(name: str, value: Any) -> str:
+        if pd.isna(value):
+            return ""
+        if name in results.axes or name == "repeats":
+            return value if isinstance(value, str) else text_of(value)
+        return re.sub("^-", "−", f"{value:z.4f}")
+
+    return {
+        "columns": [(name, name not in results.axes) for name in shown],
+        "rows": [[cell(*item) for item in row.items()] for row in shown.to_dict("records")],
+    }
