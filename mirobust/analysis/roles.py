@@ -69,11 +69,10 @@ class Search:
         sizes = [n for n in curve_sizes(len(order)) if n]
         size = next(n for n in sizes if self.of(order[:n]).value >= best.value - slack)
         kept = order[:size]
-        level = self.of(kept).value
         # Early choices go last: a column picked when little was known may since have been outdone.
         for column in reversed(order[:size]):
             fewer = [other for other in kept if other != column]
-            if fewer and self.of(fewer).value >= level - slack:
+            if fewer and self.of(fewer).value >= best.value - slack:
                 kept = fewer
         return kept
 
@@ -97,7 +96,8 @@ def curve_sizes(width: int, first: int = 20) -> list[int]:
 
 
 def _is_clear(result: Estimate) -> bool:
-    return result.value > max(_RELATED_ERRORS * (result.stderr or 0), _NEGLIGIBLE_NATS)
+    beyond_chance = bool(result.x_columns) or result.value > _RELATED_ERRORS * (result.stderr or 0)
+    return beyond_chance and result.value > _NEGLIGIBLE_NATS
 
 
 def _surely_correlated(own: Columns, others: Columns) -> bool:

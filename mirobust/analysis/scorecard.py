@@ -25,7 +25,8 @@ def scorecard(summary: pd.DataFrame, tests: dict[str, list[Change]]) -> pd.DataF
     table = summary.rename(columns={"mean": "estimate"})[["method", "change", "estimate", "stderr"]]
     given = table[table["change"] == AS_GIVEN].set_index("method").loc[table["method"]]
     drift = table["estimate"] - given["estimate"].to_numpy()
-    noise = np.maximum(table["stderr"], given["stderr"].to_numpy())
+    # A quarter of the rows doubles the error. A change that does worse is itself the fault.
+    noise = table["stderr"].clip(given["stderr"].to_numpy(), 2 * given["stderr"].to_numpy())
     tolerance = np.maximum(STANDARD_ERRORS * noise, NEGLIGIBLE_NATS / NATS_PER[unit])
     table.insert(1, "test", table["change"].map(test_of))
     return table.assign(

@@ -11,12 +11,13 @@ from mirobust.estimators.problem import Problem
 
 # Chance agreement between two series grows with the product of their autocorrelations.
 _HARMLESS_PRODUCT = 0.15
+_MOST_BLOCKS = 100
 
 
 def serial_note(problem: Problem) -> str | None:
-    (x_name, x_lag), (y_name, y_lag) = _slowest(problem)
-    if x_lag * y_lag < _HARMLESS_PRODUCT or min(x_lag, y_lag) < 5 / math.sqrt(problem.size):
+    if not _is_serial(problem) or not _is_serial(_within_blocks(problem)):
         return None
+    (x_name, x_lag), (y_name, y_lag) = _slowest(problem)
     return (
         f"The rows look serially dependent (lag-1 autocorrelation {x_lag:.2f} in {x_name!r} and "
         f"{y_lag:.2f} in {y_name!r}). In a time series, that makes unrelated columns look related "
@@ -24,6 +25,23 @@ def serial_note(problem: Problem) -> str | None:
         "share beyond their own past, or thin='auto' (--thin auto) to keep only rows far apart. "
         "If the rows are merely sorted, ignore this."
     )
+
+
+def _is_serial(problem: Problem) -> bool:
+    (_, x_lag), (_, y_lag) = _slowest(problem)
+    return x_lag * y_lag >= _HARMLESS_PRODUCT and min(x_lag, y_lag) >= 5 / math.sqrt(problem.size)
+
+
+def _within_blocks(problem: Problem) -> Problem:
+    """Where a table is sorted by its classes, the other side less its mean in each class."""
+    for classes, other in ((problem.y, problem.x), (problem.x, problem.y)):
+        block = np.cumsum(np.r_[False, np.diff(classes.values, axis=0).any(axis=1)])
+        if block[-1] < _MOST_BLOCKS and len(np.unique(classes.values, axis=0)) == block[-1] + 1:
+            means = [np.bincount(block, column) / np.bincount(block) for column in other.values.T]
+            return replace(
+                problem, x=other.with_values(other.values - np.array(means).T[block]), y=classes
+            )
+    return problem
 
 
 def decorrelating_step(problem: Problem) -> int:

@@ -1,5 +1,7 @@
 """The k nearest points found so far, nearest first."""
 
+from typing import Any
+
 import numpy as np
 
 from mirobust.columns import Floats, Ints
@@ -7,7 +9,7 @@ from mirobust.compiled import inner
 
 
 @inner
-def insert(distances: Floats, indices: Ints, query: int, distance: float, index: int) -> float:
+def insert(distances: Floats, indices: Ints, query: int, distance: float, index: Any) -> float:
     """Put a point that beats the query's farthest in its place. Returns the new farthest."""
     row, one = np.uint64(query), np.uint64(1)
     place = last = np.uint64(distances.shape[1] - 1)

@@ -74,8 +74,8 @@ def _dots(ax: Axes, line: Series, look: dict[str, Any], places: list[Any], offse
 
 
 def _truths(ax: Axes, series: list[Series], places: list[Any] | None) -> dict[str, Artist]:
-    """One black line for each different truth among the series, under the estimates."""
-    look: dict[str, Any] = {"color": TRUTH_COLOUR, "linewidth": 1.2, "zorder": 1.9}
+    """One black line for each different truth among the series, thin and on top of them."""
+    look: dict[str, Any] = {"color": TRUTH_COLOUR, "linewidth": 0.9, "zorder": 2.5}
     entry: dict[str, Artist] = {}
     truths = (line.points["truth"].round(9) for line in series)
     for truth in {str(truth.to_dict()): truth for truth in truths if truth.notna().any()}.values():
@@ -109,6 +109,7 @@ def _nines_axis(ax: Axes, highest: float) -> None:
 
     ax.set_xscale("function", functions=(nines, lambda count: 1 - 10.0**-count))
     most = max(1, round(nines(highest)))
+    ax.autoscale(axis="x")  # The limits so far had margins in the linear scale, beyond 1.
     counts = range(0, most + 1, math.ceil(most / 6))
     labels = [
         plain_number(1 - 10.0**-count)

@@ -48,11 +48,12 @@ def series_of(trials: pd.DataFrame, panel: Panel) -> list[Series]:
     """Average the repeats, and nothing else: trials that differ in an axis never share a point."""
     shown = _matching(trials, panel.where).dropna(subset=panel.x)
     shown = shown.assign(**_values(shown, trials, panel))
+    # With the baseline still in, so that a difference is named and drawn like its own line.
+    splits = [axis for axis in axes_of(shown) if shown[axis].nunique(dropna=False) > 1]
     if panel.minus and panel.x not in panel.minus:
         shown = shown.drop(_matching(shown, panel.minus).index)  # these are zero by construction
     if shown.empty:
         raise MirobustError(f"No trial is left to draw against {panel.x!r}; check where and minus.")
-    splits = [axis for axis in axes_of(shown) if shown[axis].nunique(dropna=False) > 1]
     names = [axis for axis in dict.fromkeys([panel.lines, *splits]) if axis not in (None, panel.x)]
     groups = shown.groupby(names, sort=False, dropna=False) if names else [((), shown)]
     return [

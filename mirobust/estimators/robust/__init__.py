@@ -3,7 +3,7 @@
 docs/robust.md explains the method.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import reduce
 
 import numpy as np
@@ -14,11 +14,13 @@ from mirobust.estimators.problem import Fit, Problem
 from mirobust.estimators.robust.groups import related_groups
 from mirobust.estimators.robust.ranks import Column, arranged, rank_column, without_copies
 from mirobust.estimators.robust.reading import Reading, better, is_clear, standard_error, total
-from mirobust.estimators.robust.search import readings
+from mirobust.estimators.robust.search import NETWORK, readings
 from mirobust.estimators.robust.views import Side
 from mirobust.threads import serial_blas
 
 FEWEST_ROWS = 10
+_BEYOND_CHANCE = 1.5  # In 1/√N: five times the spread of KSG (k=10) on independent columns.
+_ROWS_PER_COLUMN = 20
 
 
 def robust(problem: Problem) -> Fit:
@@ -30,13 +32,22 @@ def robust(problem: Problem) -> Fit:
     x, y, z = (_ranked(problem, side) for side in problem.positions)
     with serial_blas():
         found = _given(x, y, z, problem) if z else _between(x, y, problem)
-    used = found.columns if is_clear(found.scores) else set()
+    is_real = is_clear(found.scores) or found.value > _BEYOND_CHANCE / np.sqrt(problem.size)
+    used = found.columns if is_real else set()
     x_names, y_names = (
         tuple(problem.names[c] for c in side if c in used) for side in problem.positions[:2]
     )
     value = min(found.value, label_entropy(problem))
+    notes = tuple(_notes(found, len(x + y + z), problem.size))
     ceiling = value if found.at_ceiling else np.inf
-    return Fit(value, ceiling, (), standard_error(found.scores), found.view, x_names, y_names)
+    return Fit(value, ceiling, notes, standard_error(found.scores), found.view, x_names, y_names)
+
+
+def _notes(found: Reading, width: int, size: int) -> Iterator[str]:
+    if width > 2 and size < _ROWS_PER_COLUMN * width:
+        yield f"{size:,} rows are few for {width:,} columns, so some dependence may be missed."
+    elif NETWORK in found.view:
+        yield "No simple view holds this dependence, so the value is likely to be somewhat low."
 
 
 def _ranked(problem: Problem, side: Sequence[int]) -> list[Column]:

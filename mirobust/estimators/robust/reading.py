@@ -43,7 +43,8 @@ def better(held: Reading, rival: Reading) -> Reading:
     gain = rival.scores - held.scores
     error = standard_error(gain) + 1e-12
     lead = (gain.mean() - max(rival.overshoot - held.overshoot, 0)) / error
-    share = (lead - (SIMPLE_MARGIN if held.is_simple else MARGIN)) / _HANDOVER
+    is_guarded = held.is_simple and not (rival.is_simple and is_clear(held.scores))
+    share = (lead - (SIMPLE_MARGIN if is_guarded else MARGIN)) / _HANDOVER
     if not 0 < share < 1:
         return rival if share >= 1 else held
     # Luck moves the share too, which widens the spread (the delta method).

@@ -13,9 +13,10 @@ from mirobust.estimators.robust.reading import MARGIN, Reading, is_clear
 from mirobust.estimators.robust.views import Fold, Part, Side, folds_of, part_of
 from mirobust.threads import map_threads
 
-_NEIGHBOR_COLUMNS = 3  # With more numeric columns, KSG can overshoot.
+_NEIGHBOR_COLUMNS = 3  # With more numeric columns, KSG can overshoot, unless against labels.
 _NEIGHBOR_COUNTS = (10, 3, 1)
 _ROWS_PER_NEIGHBOR = 30
+NETWORK = "a network that matches x with y"
 
 
 def readings(x: Side, y: Side, rng: np.random.Generator) -> Iterator[Reading]:
@@ -36,7 +37,8 @@ def readings(x: Side, y: Side, rng: np.random.Generator) -> Iterator[Reading]:
     is_narrow = 2 < _numeric(*whole) == x.width + y.width <= mixture.MOST_COLUMNS
     if is_narrow and (found := mixture.mixture(x.scores, y.scores, folds)):
         yield Reading(found[0], f"a mixture of {found[1]} normals on the ranks", everything)
-    if 0 < _numeric(*whole) <= _NEIGHBOR_COLUMNS:
+    against_labels = any(all(side.is_label) for side in whole)
+    if 0 < _numeric(*whole) <= _NEIGHBOR_COLUMNS * (2 if against_labels else 1):
         yield from _by_neighbors([whole], "the ranks", everything)
     if is_pair:
         return
@@ -59,7 +61,7 @@ def _by_correlation(view: Canonical, kind: str) -> Reading:
 
 def _by_network(x: Side, y: Side, folds: list[Fold], rng: np.random.Generator) -> Iterator[Reading]:
     trained = network.train(x, y, folds, rng)
-    yield Reading(trained.scores, "a network that matches x with y", trained.columns)
+    yield Reading(trained.scores, NETWORK, trained.columns)
     parts = []
     for fold, (u, v) in zip(folds, trained.codes, strict=True):
         pairs = Directions.of(*(code[len(fold.held_out) :].astype(float) for code in (u, v)))
