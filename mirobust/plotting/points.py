@@ -85,6 +85,8 @@ def _values(shown: pd.DataFrame, trials: pd.DataFrame, panel: Panel) -> dict[str
         keys = [axis for axis in axes_of(baseline) if axis not in panel.minus] + ["repeat"]
         baseline = baseline[keys].join(measured(baseline))
         values -= shown[keys].merge(baseline, how="left", on=keys)[pair].to_numpy()
+    if panel.kind == "heatmap":  # Its last column shows the truth itself.
+        values["truth"] = shown["truth"].astype(float)
     return dict(values)
 
 

@@ -86,7 +86,8 @@ def _by_neighbors(
     before = None
     both = samples[0][0].join(samples[0][1])
     classes, sizes = classes_of(both.values.T[list(both.is_label)])
-    most = max(int(np.median(sizes[classes])) // _ROWS_PER_NEIGHBOR, 3)
+    # Neighbours must be a small share of their class, but in a small sample k=1 is too noisy.
+    most = max(int(np.median(sizes[classes])) // _ROWS_PER_NEIGHBOR, 3 if len(both) < 1000 else 1)
     for k in sorted({min(k, most) for k in _NEIGHBOR_COUNTS}, reverse=True):
         tried = map_threads(partial(gauges.neighbors, k=k), samples)
         found = [scores for scores in tried if scores is not None]
