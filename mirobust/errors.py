@@ -1,7 +1,7 @@
 """The errors that a user can cause. The command line prints them without a traceback."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 
 class MirobustError(ValueError):
@@ -10,6 +10,13 @@ class MirobustError(ValueError):
 
 class MissingDataError(MirobustError):
     """A data set is not on this machine. The message says how to get it."""
+
+
+def spelt_as(name: str, valid: Collection[str]) -> str:
+    """The valid name that differs from this one at most in letter case, or else the name."""
+    if name in valid:
+        return name
+    return next((choice for choice in valid if choice.casefold() == name.casefold()), name)
 
 
 def suggest(name: str, valid: Iterable[str]) -> str:

@@ -1,21 +1,22 @@
 """`audit`: the paper's stress tests, on data whose true mutual information nobody knows."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
 from mirobust.analysis.scorecard import Audit, scorecard
 from mirobust.analysis.stress import AS_GIVEN, stress_tests, suitable_methods
 from mirobust.analysis.study import Progress, Source, check_choices, check_names, prepare
-from mirobust.errors import MirobustError
-from mirobust.estimators import estimate
+from mirobust.errors import MirobustError, spelt_as
+from mirobust.estimators import METHODS, estimate
 from mirobust.estimators.inputs import Discrete
 from mirobust.estimators.options import check_number
 from mirobust.experiment import compute, literal
 from mirobust.sample import Sample
 
 MAX_REPEATS = 1_000
+_FEWEST_DRAWN = 1_000
 
 
 def audit(
@@ -25,6 +26,7 @@ def audit(
     methods: Sequence[str] | None = None,
     tests: Sequence[str] | None = None,
     repeats: int = 3,
+    rows: int = 30_000,
     unit: str = "nats",
     seed: int = 0,
     discrete_x: Discrete = False,
@@ -42,6 +44,7 @@ def audit(
         methods: The estimators to test. By default, all that suit the data.
         tests: Some of "scaling", "monotone", "mixing", "copies", "noise" and "rows".
         repeats: Random draws of each change.
+        rows: A larger table is tested on this many of its rows, drawn at random.
         unit: "nats" or "bits".
         out: A folder for the tables, the figures and the config that repeats them.
         source: If x and y are named columns of a file, its `path` and any other options of the
@@ -55,10 +58,14 @@ def audit(
     skipped: list[str] = []
     if methods is None:
         methods, skipped = suitable_methods(sample)
-    methods, tests = _listed(methods), _listed(known if tests is None else tests)
+    methods, tests = _listed(methods, METHODS), _listed(known if tests is None else tests, known)
     check_choices(methods, unit)
     check_names("test", tests, known)
     check_number("repeats", repeats, int, 1, MAX_REPEATS)
+    check_number("rows", rows, int, _FEWEST_DRAWN)
+    drawn = [{"kind": "subsample", "n": rows}] if len(sample.x) > rows else []
+    if drawn:
+        notes.append(f"Each repeat used {rows:,} random rows. Raise --rows to use more.")
     chosen = {name: changes for name, changes in known.items() if name in tests}
     changes = {change.name: change.steps for test in chosen.values() for change in test}
     if not changes:
@@ -70,7 +77,7 @@ def audit(
         "unit": unit,
         "repeats": repeats,
         "sweep": {"method": [*map(literal, methods)], "change": {AS_GIVEN: []} | changes},
-        "transforms": "$change",
+        "transforms": [*drawn, "$change"],
         "estimator": {"kind": "$method", "stderr": True},
         "figures": {"drift": [_DRIFT]},
     }
@@ -84,8 +91,9 @@ def audit(
     return Audit(table, sample, results, tuple(notes), (), chosen).written(folder, source)
 
 
-def _listed(names: Any) -> list[str]:
-    return [names] if isinstance(names, str) else list(dict.fromkeys(names))
+def _listed(names: Any, valid: Collection[str]) -> list[str]:
+    names = [names] if isinstance(names, str) else names
+    return list(dict.fromkeys(spelt_as(str(name), valid) for name in names))
 
 
 _DRIFT = {

@@ -12,7 +12,8 @@ from mirobust.analysis.ranking import Ranking, Score
 from mirobust.analysis.roles import INFORMATIVE, Search, curve_sizes
 from mirobust.analysis.study import Progress, Source, check_choices, prepare
 from mirobust.analysis.wording import NATS_PER
-from mirobust.estimators import estimate
+from mirobust.errors import spelt_as
+from mirobust.estimators import METHODS, estimate
 from mirobust.estimators.inputs import Discrete
 from mirobust.experiment import compute, literal
 from mirobust.sample import Sample
@@ -43,6 +44,7 @@ def features(
         method: The estimator.
         The others are as for `audit`.
     """
+    method = spelt_as(method, METHODS)
     check_choices([method], unit)
     given = {"x": x, "y": y, "score": score}
     sides, notes = prepare(given, {"x": discrete_x, "y": discrete_y}, drop_missing)

@@ -28,6 +28,9 @@ from mirobust.cli.common import jobs_option, out_option, plugin_option, progress
 @click.option(
     "--repeats", default=3, show_default=True, metavar="N", help="Random draws of each change."
 )
+@click.option(
+    "--rows", default=30_000, show_default=True, metavar="N", help="The most rows to test on."
+)
 @tables.unit_option
 @tables.seed_option
 @out_option("Write to a folder in here that is named after FILE.")

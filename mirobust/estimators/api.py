@@ -9,7 +9,7 @@ import numpy as np
 
 from mirobust import threads as threading
 from mirobust.columns import Columns
-from mirobust.errors import MirobustError, suggest
+from mirobust.errors import MirobustError, spelt_as, suggest
 from mirobust.estimators.inputs import Discrete, as_columns, check_same_order, complete_rows
 from mirobust.estimators.methods import METHODS, Method
 from mirobust.estimators.notes import listed, neighbor_notes, result_notes
@@ -92,6 +92,7 @@ def estimate(
     """
     if k is not None:
         options["k"] = int(k) if isinstance(k, np.integer) else k
+    method = spelt_as(str(method), METHODS)
     chosen = _method(method, options, conditional=given is not None or lags != 0)
     check_number("seed", seed, int, 0)
     check_number("permutations", permutations, int, 0, MAX_PERMUTATIONS)
@@ -110,9 +111,9 @@ def estimate(
         problem = _chosen_rows(sides, int(seed), lags, thin, drop_missing, notes)
         problem = _screened(problem, chosen, notes)
 
-        def fit_of(posed: Problem) -> Fit:
+        def fit_of(posed: Problem, **more: Any) -> Fit:
             is_empty = not (posed.x.width and posed.y.width)
-            return Fit(0.0) if is_empty else chosen.function(posed, **options)
+            return Fit(0.0) if is_empty else chosen.function(posed, **options | more)
 
         fit = fit_of(problem)
         if problem.x.width and problem.y.width:
@@ -133,10 +134,15 @@ def estimate(
                 problem, lambda part: fit_of(part).value, least_rows, threaded=chosen.builtin
             )
         if permutations:
+            # Any statistic gives a valid test. The cheap one serves unless it misses something.
+            cheaper = chosen.shortcut or {}
+            observed = fit_of(problem, **cheaper).value if cheaper else fit.value
+            if fit.value - observed > 3 * (fit.stderr or 0) and observed < fit.value / 2:
+                cheaper, observed = {}, fit.value
             significance = p_value(
                 problem,
-                lambda shuffled: fit_of(shuffled).value,
-                fit.value,
+                lambda shuffled: fit_of(shuffled, **cheaper).value,
+                observed,
                 permutations,
                 progress,
                 threaded=chosen.builtin,
@@ -155,8 +161,8 @@ def estimate(
 
 
 def _method(name: str, options: dict[str, Any], *, conditional: bool) -> Method:
-    if not isinstance(name, str) or name not in METHODS:
-        raise MirobustError(f"There is no method {name!r}. {suggest(str(name), METHODS)}")
+    if name not in METHODS:
+        raise MirobustError(f"There is no method {name!r}. {suggest(name, METHODS)}")
     method = METHODS[name]
     check_options(name, method.function, options)
     if conditional and not method.conditional:

@@ -27,10 +27,12 @@ class Method(NamedTuple):
     textbook: bool = False
     """Whether it has the weaknesses of plain nearest neighbours."""
     builtin: bool = True
+    shortcut: dict[str, Any] | None = None
+    """Options that make it cheap enough to repeat on many shuffles."""
 
 
 METHODS: dict[str, Method] = {
-    "robust": Method(robust, conditional=True, drops_repeats=True),
+    "robust": Method(robust, conditional=True, drops_repeats=True, shortcut={"quick": True}),
     "ksg": Method(ksg, conditional=True, textbook=True),
     "ksg2": Method(ksg2, textbook=True),
     "lnc": Method(lnc, textbook=True),

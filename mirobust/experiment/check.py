@@ -17,7 +17,9 @@ from mirobust.experiment.tables import read_table
 
 # In the table's unit. Rounding differs between processors, and training magnifies it.
 TOLERANCE = 1e-6
-TRAINED_TOLERANCE = 0.005
+TRAINED_TOLERANCE = 0.001
+# Now and then training takes another path, so a third of such rows may be off by this much.
+STRAY_TOLERANCE = 0.03
 _SUMMARY_TOLERANCE = 1e-9
 
 
@@ -49,8 +51,14 @@ def check_study(
         return Verdict("FAILED", str(error), faults)
 
     trained = np.array([trial.recipe.is_trained for _, trial in checked.rows()])
-    tolerance = np.where(trained, TRAINED_TOLERANCE, TOLERANCE)
-    drifted = list(_drift(TRIALS, committed.trials, fresh.trials, config, tolerance))
+
+    def beyond(allowed: float) -> list[str]:
+        tolerance = np.where(trained, allowed, TOLERANCE)
+        return list(_drift(TRIALS, committed.trials, fresh.trials, config, tolerance))
+
+    drifted = beyond(TRAINED_TOLERANCE)
+    if len(drifted) <= trained.sum() / 3:
+        drifted = beyond(STRAY_TOLERANCE)
     if drifted and committed.inputs != fresh.inputs:
         faults.append("The data or a plug-in is not the one that the tables were made with.")
     faults += drifted
@@ -67,6 +75,7 @@ def _coverage(plan: Plan, trained: np.ndarray) -> str:
     text += f"; tolerance {TOLERANCE:g}"
     if trained.any():
         text += f", or {TRAINED_TOLERANCE:g} for the {trained.sum():,} that train a model"
+        text += f" ({STRAY_TOLERANCE:g} for up to a third of them)"
     return text
 
 

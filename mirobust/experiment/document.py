@@ -116,7 +116,12 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str, file: str) -> Mirobust
     message = f"not valid YAML: {error.problem}"
     if error.context_mark and error.context_mark.line != line:
         message += f" ({error.context} from line {error.context_mark.line + 1})"
-    if "\t" in "".join(text.splitlines()[line : line + 1]):
+    nearby = "".join(text.splitlines()[max(line - 1, 0) : line + 1])
+    if "\xa0" in nearby:
+        message += ". A no-break space stands here or just above; type a plain one"
+    elif "```" in nearby:
+        message += ". Remove the lines with ```"
+    elif "\t" in nearby:
         message += ". Indent with spaces, not tabs"
     elif "mapping values are not allowed" in message:
         message += ". Check the indentation, and put quotes around text that holds ': '"
@@ -187,7 +192,7 @@ class _Dumper(yaml.SafeDumper):
     """Quotes any text that `read_scalar` would take for something else."""
 
     def represent_text(self, text: str) -> yaml.ScalarNode:
-        style = None if isinstance(read_scalar(text), str) else "'"
+        style = None if isinstance(read_scalar(text), str) and text.isprintable() else '"'
         return self.represent_scalar("tag:yaml.org,2002:str", text, style)
 
     def ignore_aliases(self, data: Any) -> bool:

@@ -13,7 +13,7 @@ from typing import Annotated, Any, Literal, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
-from mirobust.errors import suggest
+from mirobust.errors import spelt_as, suggest
 from mirobust.estimators import METHODS
 from mirobust.experiment.document import Node, Place
 from mirobust.experiment.validation import validate
@@ -92,7 +92,7 @@ def read_step(role: Role, node: Node, folder: Path) -> Step:
     """A step from `{kind: name, option: value}` or from a bare name."""
     known = functions(role)
     given = dict(node.value) if isinstance(node.value, dict) else {"kind": node}
-    kind = given.pop("kind", None)
+    kind = given.pop(next((key for key in given if str(key).lower() == "kind"), None), None)
     if kind is None:
         found = ", ".join(map(str, given)) or "no keys"
         raise node.place.error(
@@ -103,6 +103,7 @@ def read_step(role: Role, node: Node, folder: Path) -> Step:
             f"the {role} must be one name, or one mapping such as {{kind: {next(iter(known))}}}. "
             "To try several, make them an axis of the sweep."
         )
+    kind = Node(spelt_as(kind.value, known), kind.place)
     if kind.value not in known:
         hint = suggest(kind.value, known)
         if role == "estimator":

@@ -15,14 +15,42 @@ Location = Sequence[str | int]
 
 def validate(model: type[Model], node: Node, subject: str = "") -> Model:
     """The node as a `model`. `subject` says what it is, such as "source gaussian"."""
-    try:
-        valid = model.model_validate(node.plain())
-    except ValidationError as error:
-        raise _explain(error.errors(), model, node, subject) from None
+    while True:
+        try:
+            valid = model.model_validate(node.plain())
+            break
+        except ValidationError as error:
+            faults = error.errors()
+            if not sum(_mend_case(fault, model, node) for fault in faults):
+                raise _explain(faults, model, node, subject) from None
     for key, child in node.value.items() if isinstance(node.value, dict) else ():
         if isinstance(child.value, bool) and type(vars(valid).get(key)) in (int, float):
             raise child.place.error(f"{key} needs a number, not {str(child.value).lower()}.")
     return valid
+
+
+def _mend_case(fault: Any, model: type[BaseModel], root: Node) -> bool:
+    """Put a key or a fixed word into lower case, if its case may be all that is wrong."""
+    if not (path := _locate(root, fault["loc"])[1]):
+        return False
+    *above, last = path
+    parent = root
+    for part in above:
+        parent = parent.value[part]
+    if _is_unknown_key(fault) and isinstance(last, str) and last == fault["loc"][-1]:
+        key = last.lower()
+        if key not in parent.value and key in _keys_at(model, fault["loc"][:-1]):
+            parent.value[key], parent.key_places[key] = (
+                parent.value.pop(last),
+                parent.key_places[last],
+            )
+            return True
+    elif fault["type"] == "literal_error":
+        word = parent.value[last]
+        if isinstance(word.value, str) and repr(word.value.lower()) in fault["ctx"]["expected"]:
+            parent.value[last] = Node(word.value.lower(), word.place)
+            return word.value != word.value.lower()
+    return False
 
 
 def _explain(faults: list[Any], model: type[BaseModel], root: Node, subject: str) -> MirobustError:

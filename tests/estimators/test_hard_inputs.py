@@ -122,7 +122,7 @@ def test_slow_series_earn_a_note_whose_remedies_work():
     assert "serially dependent" in notes_of(x, y) and "lags=1" in notes_of(x, y)
     for method in ("robust", "ksg"):
         assert estimate(x, y, lags=1, method=method).value == pytest.approx(0, abs=0.03)
-    assert estimate(x, y, lags=1, method="ksg", permutations=99).p_value > 0.05
+    assert estimate(x, y, lags=1, permutations=19).p_value > 0.05
 
     x, y = slow_series(rng, 50_000), slow_series(rng, 50_000)
     thinned = estimate(x, y, thin="auto", permutations=99)

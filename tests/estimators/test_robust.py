@@ -75,6 +75,12 @@ def test_twenty_noise_columns_cost_little_and_are_not_named(kind, options):
     assert (among.x_columns, among.y_columns) == (("x0", "x1"), ("y",))
 
 
+def test_noise_columns_that_depend_on_each_other_change_nothing_at_all():
+    x, y, _ = draw("gaussian", n=2000, dx=2, rho=0.6)
+    noise = np.random.default_rng(1).standard_normal((2000, 4)).cumsum(axis=1)
+    assert estimate(np.c_[x, noise], y).value == pytest.approx(estimate(x, y).value, abs=1e-12)
+
+
 def test_a_fast_oscillation_is_found_among_noise():
     rng = np.random.default_rng(0)
     x = rng.random((3000, 6))

@@ -59,6 +59,18 @@ def test_a_curved_common_cause_is_allowed_for():
     assert estimate(x, y, given=z).value == pytest.approx(0, abs=0.04)
 
 
+def test_dependence_that_changes_sign_with_the_given_column_is_found():
+    z, a, b = np.random.default_rng(0).standard_normal((3, 3000))
+    y = np.sign(z) * 0.8 * a + 0.6 * b
+    assert estimate(a, y, given=z).value == pytest.approx(0.511, abs=0.06)
+
+
+def test_a_common_cause_that_is_a_product_is_allowed_for():
+    z, w, a, b = np.random.default_rng(0).standard_normal((4, 3000))
+    found = estimate(z * w + a / 2, z * w + b / 2, given=np.c_[z, w])
+    assert found.value == pytest.approx(0, abs=0.06)
+
+
 def test_a_conditional_test_keeps_the_link_to_the_given_columns():
     tables = np.random.default_rng(0).standard_normal((100, 3, 150))
     p = [

@@ -76,6 +76,16 @@ def test_only_training_gets_the_loose_tolerance(cli, write, tmp_path, step, exit
     assert cli("check", "c.yaml").exit_code == exit_code
 
 
+@pytest.mark.parametrize(("moved", "by", "exit_code"), [(2, 0.02, 0), (3, 0.002, 1), (1, 0.04, 1)])
+def test_a_few_trained_rows_may_stray_a_little(cli, write, tmp_path, moved, by, exit_code):
+    results = compute(
+        load_config(write("c.yaml", "repeats: 6\nsource: {kind: two_class, n: 99}")), jobs=1
+    )
+    results.trials.loc[: moved - 1, "estimate"] += by
+    write_results(results, tmp_path / "results/c")
+    assert cli("check", "c.yaml", "--jobs", 1).exit_code == exit_code
+
+
 def test_absent_data_is_skipped_or_redrawn_but_never_passed(cli, root, tmp_path):
     folder = copytree(root / "results/susy", tmp_path / "results/susy")
     result = cli("check", "susy")

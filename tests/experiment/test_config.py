@@ -20,7 +20,7 @@ def plan(text):
     ("text", "message"),
     [
         (SOURCE + "repeat: 3", "c.yaml, line 2: unknown key 'repeat' .* mean 'repeats'"),
-        ("Source: gaussian", "line 1: unknown key 'Source' .* mean 'source'"),
+        ("sorce: gaussian", "line 1: unknown key 'sorce' .* mean 'source'"),
         ("title: nothing else", "needs the key 'source'"),
         ("- a list", "line 1: the config: should be a mapping"),
         ("format: 2\nnovelty: 1", "c.yaml has format 2.*Upgrade"),
@@ -137,3 +137,18 @@ def test_two_configs_may_not_share_a_results_folder(write):
 
 def test_the_bundled_studies_are_the_checkouts(root):
     assert list(bundled_configs().values()) == sorted((root / "configs").glob("*.yaml"))
+
+
+def test_letter_case_in_keys_and_fixed_words_changes_nothing(cli, write, tmp_path):
+    text = """
+        Unit: Bits
+        Sweep: {rho: [0.2, 0.5]}
+        Source: {Kind: Gaussian, N: 100, Rho: $rho}
+        Transforms: [{kind: Scale, Factor: 9, side: Y}]
+        Estimator: KSG
+        Figures: {f: [{X: rho, Y: Error}]}
+    """
+    for name, spelling in (("typed", text), ("plain", text.lower())):
+        assert cli("run", write(f"{name}.yaml", spelling)).exit_code == 0
+    typed, plain = (tmp_path / "results" / name / "trials.csv" for name in ("typed", "plain"))
+    assert typed.read_bytes() == plain.read_bytes()

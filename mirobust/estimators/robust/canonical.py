@@ -24,10 +24,10 @@ class Directions(NamedTuple):
     correlations: Floats
 
     @classmethod
-    def of(cls, x: Floats, y: Floats) -> "Directions":
+    def of(cls, x: Floats, y: Floats, thinnest: float = 1e-9) -> "Directions":
         x, y = x - x.mean(axis=0), y - y.mean(axis=0)
         # With many columns for the rows, the thinnest directions are an accident of the sample.
-        to_x, to_y = (whitener(side, max(side.shape[1] / len(side), 1e-3) ** 3) for side in (x, y))
+        to_x, to_y = (whitener(s, max((s.shape[1] / len(s)) ** 3, thinnest)) for s in (x, y))
         left, correlations, right = np.linalg.svd(
             to_x @ (x.T @ y / len(x)) @ to_y, full_matrices=False
         )
@@ -92,8 +92,10 @@ def canonical(
     rng: np.random.Generator,
 ) -> Canonical:
     """Up to `most` significant pairs of directions."""
-    bases = [basis(side) for side in sides]
-    found = map_threads(lambda f: Directions.of(*(b.on_rows(f.training) for b in bases)), folds)
+    x, y = bases = [basis(side) for side in sides]
+    found = map_threads(
+        lambda f: Directions.of(x.on_rows(f.training), y.on_rows(f.training)), folds
+    )
     kept = slice(min(most, *(d.significant(len(folds[0].training)) for d in found)))
     parts, leading = [], []
     for fold, directions in zip(folds, found, strict=True):

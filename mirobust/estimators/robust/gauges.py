@@ -31,13 +31,16 @@ def correlation(x: Floats, y: Floats) -> Floats:
     return np.sign(rho) * _normal_ratio(x[:, None] / x.std(), y[:, None] / y.std(), rho, len(x))
 
 
-def normal(x: Floats, y: Floats) -> Floats:
-    """The information of a normal vector, less its exact bias. It needs no rows held out."""
+def normal(x: Floats, y: Floats, spent: int = 1) -> Floats:
+    """The information of a normal vector, less its exact bias. It needs no rows held out.
+
+    `spent` counts what was fitted to each column before: its mean, at the least.
+    """
     size = len(x)
     directions = Directions.of(x, y)
     u, v, rho = x @ directions.x, y @ directions.y, directions.correlations
     # The mean log-determinant of a Wishart matrix, for each number of columns.
-    log_det = np.cumsum(digamma((size - 1 - np.arange(x.shape[1] + y.shape[1])) / 2))
+    log_det = np.cumsum(digamma((size - spent - np.arange(x.shape[1] + y.shape[1])) / 2))
     bias = (log_det[x.shape[1] - 1] + log_det[y.shape[1] - 1] - log_det[-1]) / 2
     scores = _normal_ratio(u, v, rho, size) - bias
     if len(rho) == 1:

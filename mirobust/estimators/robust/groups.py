@@ -140,9 +140,15 @@ def _quadruples(waves: Floats, fourths: range) -> Links:
     if not 0 < tests < _WORK / 20:
         return
     limit = chdtri(1, FALSE_LINK_RATE / tests)
+    among, with_fourth = wider @ wider.T / size, waves[fourths.start :] @ wider.T / size
     for fourth, a in itertools.product(fourths, range(len(wider) - 2)):
         later = wider[a + 1 :]
         weighted = later * (wider[a] * waves[fourth])
         variance = np.maximum((weighted**2) @ (later**2).T, size)
-        for b, c in np.argwhere(np.triu((weighted @ later.T) ** 2 > limit * variance, 1)):
+        # Two unrelated pairs also have a four-way moment: the product of their correlations.
+        to_fourth = with_fourth[fourth - fourths.start]
+        crossed = np.outer(among[a, a + 1 :], to_fourth[a + 1 :])
+        pairs = to_fourth[a] * among[a + 1 :, a + 1 :] + crossed + crossed.T
+        excess = weighted @ later.T - size * pairs
+        for b, c in np.argwhere(np.triu(excess**2 > limit * variance, 1)):
             yield fourth, a, a + 1 + b, a + 1 + c

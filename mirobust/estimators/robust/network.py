@@ -160,6 +160,7 @@ def train(x: Side, y: Side, folds: list[Fold], rng: np.random.Generator) -> Trai
         for (u, v), fold in zip(coded, folds, strict=True)
     ]
     used = list(map(Encoder.notable, encoders, best_weights))
+    coded = [(u.astype(np.float64), v.astype(np.float64)) for u, v in coded]
     return Trained(np.concatenate(scores).astype(np.float64), coded, used[0] | used[1])
 
 

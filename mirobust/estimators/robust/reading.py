@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mirobust.columns import Floats
+from mirobust.columns import Floats, Ints
 
 # A rival's lead, in standard errors of the paired difference, from which it starts to count.
 # With no margin, taking the larger would pick luck. Independent and normal data end in a simple
@@ -28,6 +28,12 @@ class Reading(NamedTuple):
     @property
     def value(self) -> float:
         return float(self.scores.mean())
+
+    def unarranged(self, rows: Ints) -> "Reading":
+        """With each score back at its own row, where `rows` names the row at each place."""
+        scores = np.empty_like(self.scores)
+        scores[rows] = self.scores
+        return self._replace(scores=scores)
 
 
 def standard_error(scores: Floats) -> float:

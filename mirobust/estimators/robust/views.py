@@ -101,25 +101,24 @@ def whitener(table: Floats, floor: float) -> Floats:
 
 
 class Part(NamedTuple):
-    """One fold's view of its rows: first those held out, then those that chose it."""
+    """One fold's view of the rows that it held out."""
 
     x: Columns
     y: Columns
-    held_out: int
 
-    def leading(self, count: int) -> "Part":
-        x, y = (side.select(range(min(count, side.width))) for side in (self.x, self.y))
-        return Part(x, y, self.held_out)
+    def leading(self, count: int) -> tuple[Columns, Columns]:
+        x, y = (side.select(range(min(count, side.width))) for side in self)
+        return x, y
 
 
 def part_of(
     fold: Fold, sides: tuple[Side, Side], projections: list[Floats], rng: np.random.Generator
 ) -> Part:
-    """The projections of a fold's rows as normal scores. A single column needs no reducing."""
+    """The held-out rows' projections as normal scores. A single column needs no reducing."""
     x, y = (
-        side.as_columns.rows(fold.rows)
+        side.as_columns.rows(fold.held_out)
         if side.width == 1
-        else Columns.of(normal_scores(projection, rng), "")
+        else Columns.of(normal_scores(projection, rng)[: len(fold.held_out)], "")
         for side, projection in zip(sides, projections, strict=True)
     )
-    return Part(x, y, len(fold.held_out))
+    return Part(x, y)
