@@ -62,10 +62,11 @@ def test_links_lead_somewhere(page):
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_the_command_reference_has_every_option(name):
-    [section] = [s for s in read("docs/commands.md").split("\n## ") if s.startswith(f"{name}\n")]
+    sections = read("docs/commands.md").split("\n## ")
+    shared, own = [s for s in sections if s.startswith(("Shared options\n", f"{name}\n"))]
     for parameter in main.get_command(None, name).params:
         if isinstance(parameter, click.Option):
-            assert re.search(rf"{max(parameter.opts, key=len)}\b", section), parameter.opts
+            assert re.search(rf"{max(parameter.opts, key=len)}\b", shared + own), parameter.opts
 
 
 def test_the_config_reference_has_every_key():
