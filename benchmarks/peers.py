@@ -11,7 +11,7 @@ from benchmarks.measure import of_call
 from mirobust.compiled import warm_up
 from mirobust.estimators import METHODS
 
-AGREEMENT = 1e-8
+AGREEMENT = {"ennemi": 1e-5}  # It approximates the digamma function. The others get 1e-8.
 Row = dict[str, Any]
 
 
@@ -27,7 +27,7 @@ def against_peers(seed: int, only: str) -> Iterator[Row]:
                 ours = measured.value if ours is None else ours
                 row |= measured._asdict()
                 if is_comparable:
-                    row["agrees"] = abs(measured.value - ours) < AGREEMENT
+                    row["agrees"] = abs(measured.value - ours) < AGREEMENT.get(library, 1e-8)
             yield row
 
 

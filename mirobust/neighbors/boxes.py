@@ -14,6 +14,7 @@ from mirobust.neighbors.instructions import bit_count, larger
 from mirobust.neighbors.shortlist import insert
 
 _WORDS = BLOCK // 64
+_SEARCH_RANKS, _COARSEST = 2048, 6
 _TOUCHES, _HOLDS = 1, 2
 
 
@@ -45,7 +46,12 @@ def sweep_boxes(
             hull[group - first, c, 0], hull[group - first, c, 1] = least, most
 
     floor, ceiling = np.empty(dimension, np.uint32), np.empty(dimension, np.uint32)
-    points_below = np.empty((dimension, size + 1), np.uint16)
+    # A search measures what it finds, so its ranks can be rounded outwards to fit the cache.
+    coarse = np.uint64(0)
+    while k > 0 and np.uint64(size) >> coarse > _SEARCH_RANKS and coarse < _COARSEST:
+        coarse += np.uint64(1)
+    round_up = (np.uint64(1) << coarse) - np.uint64(1)
+    points_below = np.empty((dimension, (size >> np.int64(coarse)) + 2), np.uint16)
     prefix_sets = np.empty((dimension, BLOCK + 1, _WORDS), np.uint64)
     overlap = np.empty(BLOCK, np.uint32)
     active = np.empty(BLOCK + 1, np.uint32)
@@ -62,22 +68,25 @@ def sweep_boxes(
                 skip |= hull[group - first, c, 1] <= floor[c]
             if skip:
                 continue
+            own = counts[group * BLOCK : (group + 1) * BLOCK]
             _compare(low, high, group, floor, ceiling, overlap)
+            for i in range(len(own) * (k == 0)):  # A block inside the box counts whole.
+                is_whole = overlap[i] == _TOUCHES | _HOLDS
+                own[i] += np.uint32(is_whole * (stop - start))
+                overlap[i] *= np.uint32(not is_whole)
             queries = 0
-            for i in range(min(BLOCK, size - group * BLOCK)):
-                active[np.uint64(queries)] = query = group * BLOCK + i
-                is_whole = (overlap[i] == _TOUCHES | _HOLDS) & (k == 0)
-                counts[np.uint64(query)] += is_whole * (stop - start)
-                queries += overlap[i] & _TOUCHES & ~np.uint32(is_whole)
+            for i in range(len(own)):
+                active[np.uint64(queries)] = group * BLOCK + i
+                queries += overlap[i] & _TOUCHES
             if queries and not tabulated:
-                _tabulate(blocks, start, stop, points_below, prefix_sets)
+                _tabulate(blocks, start, stop, coarse, points_below, prefix_sets)
                 tabulated = True
             for i in range(queries):
                 query = active[i]
                 w0 = w1 = w2 = w3 = ~np.uint64(0)
                 for c in range(dimension):
-                    a = points_below[c, max(low[c, query], floor[c])]
-                    b = points_below[c, min(high[c, query], ceiling[c])]
+                    a = points_below[c, np.uint64(max(low[c, query], floor[c])) >> coarse]
+                    b = points_below[c, (min(high[c, query], ceiling[c]) + round_up) >> coarse]
                     w0 &= prefix_sets[c, a, 0] ^ prefix_sets[c, b, 0]
                     w1 &= prefix_sets[c, a, 1] ^ prefix_sets[c, b, 1]
                     w2 &= prefix_sets[c, a, 2] ^ prefix_sets[c, b, 2]
@@ -106,13 +115,15 @@ def _compare(low: Ints, high: Ints, group: int, floor: Ints, ceiling: Ints, over
 
 
 @inner
-def _tabulate(blocks: Blocks, start: int, stop: int, points_below: Ints, prefix_sets: Ints) -> None:
+def _tabulate(
+    blocks: Blocks, start: int, stop: int, coarse: np.uint64, points_below: Ints, prefix_sets: Ints
+) -> None:
     for c in range(len(points_below)):
         for word in range(_WORDS):
             prefix_sets[c, 0, word] = 0
-        filled = np.int64(blocks.ranks[c, start])
+        filled = np.int64(blocks.ranks[c, start] >> coarse)
         for j in range(stop - start):
-            rank, slot = np.int64(blocks.ranks[c, start + j]), blocks.slots[c, start + j]
+            rank, slot = np.int64(blocks.ranks[c, start + j] >> coarse), blocks.slots[c, start + j]
             for between in range(filled, rank + 1):
                 points_below[c, np.uint64(between)] = j
             filled = rank + 1

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mirobust.columns import Floats, Ints
-from mirobust.threads import map_threads
+from mirobust.neighbors.sorting import sort_columns
+from mirobust.threads import run_ranges
 
 ROWS_PER_THREAD = 2000  # With fewer, waking a thread costs more than it saves.
 
@@ -28,10 +29,10 @@ class Points(NamedTuple):
             values = values.copy()
         order = np.empty(values.shape, np.uint32)
         ordered = np.empty(values.shape)
-        map_threads(
-            lambda c: _sort(values[c], order[c], ordered[c]),
-            range(len(values)),
-            worthwhile=values.size > 4 * ROWS_PER_THREAD,
+        run_ranges(
+            lambda a, b: sort_columns(values[a:b], order[a:b], ordered[a:b]),
+            len(values),
+            least=-(-8 * ROWS_PER_THREAD // values.shape[1]),
         )
         return cls(values, order, ordered)
 
@@ -54,10 +55,5 @@ class Points(NamedTuple):
         for c, column in enumerate(values):
             moved = column.take(order[c], out=ordered[c], mode="clip")
             if (moved[1:] < moved[:-1]).any():
-                _sort(column, order[c], moved)
+                sort_columns(values[c : c + 1], order[c : c + 1], ordered[c : c + 1])
         return Points(values, order, ordered)
-
-
-def _sort(column: Floats, order: Ints, ordered: Floats) -> None:
-    order[:] = rows = column.argsort()
-    column.take(rows, out=ordered, mode="clip")

@@ -60,6 +60,17 @@ def test_many_blocks_on_several_threads(shape, size, dimension, k):
         assert_exact(SHAPES[shape](rng.standard_normal((size, dimension)), rng), k, rng)
 
 
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("size", [1, 2, 1024, 40_000])
+def test_columns_are_sorted_exactly(shape, size):
+    rng = np.random.default_rng(size)
+    columns = SHAPES[shape](rng.standard_normal((size, 3)), rng).T
+    points = Points.of(columns)
+    np.testing.assert_array_equal(points.ordered, np.sort(columns))
+    np.testing.assert_array_equal(np.take_along_axis(columns, points.order, 1), points.ordered)
+    assert (np.sort(points.order) == np.arange(size)).all()
+
+
 @pytest.mark.parametrize("dimension", [1, 2, 4])
 def test_large_samples_agree_with_scipy(dimension):
     from scipy.spatial import KDTree
