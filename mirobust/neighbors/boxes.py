@@ -51,7 +51,7 @@ def sweep_boxes(
     while k > 0 and np.uint64(size) >> coarse > _SEARCH_RANKS and coarse < _COARSEST:
         coarse += np.uint64(1)
     round_up = (np.uint64(1) << coarse) - np.uint64(1)
-    points_below = np.empty((dimension, (size >> np.int64(coarse)) + 2), np.uint16)
+    points_below = np.empty((dimension, (size >> np.int64(coarse)) + 2), np.uint8)
     prefix_sets = np.empty((dimension, BLOCK + 1, _WORDS), np.uint64)
     overlap = np.empty(BLOCK, np.uint32)
     active = np.empty(BLOCK + 1, np.uint32)
@@ -87,6 +87,7 @@ def sweep_boxes(
                 for c in range(dimension):
                     a = points_below[c, np.uint64(max(low[c, query], floor[c])) >> coarse]
                     b = points_below[c, (min(high[c, query], ceiling[c]) + round_up) >> coarse]
+                    b = np.uint8(b - 1) + 1  # It is never 0, so a byte's 0 stands for 256.
                     w0 &= prefix_sets[c, a, 0] ^ prefix_sets[c, b, 0]
                     w1 &= prefix_sets[c, a, 1] ^ prefix_sets[c, b, 1]
                     w2 &= prefix_sets[c, a, 2] ^ prefix_sets[c, b, 2]

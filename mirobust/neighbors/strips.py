@@ -67,11 +67,16 @@ def _fill_strips(
         edges[count] = free[count] = start
         count, start = count + 1, stop
     edges[count] = size
+    # Random reads get loops of their own, in which the processor can overlap them.
     for rank in range(size):
-        row = order[1, rank]
-        position = free[strip_of[row]]
-        free[strip_of[row]] += 1
-        x[position], y[position], rows[position] = values[0, row], ordered[1, rank], row
+        x[rank] = strip_of[order[1, rank]]
+    for rank in range(size):
+        strip = np.uint32(x[rank])
+        position = free[strip]
+        free[strip] += 1
+        y[position], rows[position] = ordered[1, rank], order[1, rank]
+    for position in range(size):
+        x[position] = values[0, rows[position]]
     return count
 
 
