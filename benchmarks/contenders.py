@@ -16,7 +16,7 @@ from benchmarks.cases import Case
 from mirobust.columns import Floats
 from mirobust.threads import available
 
-# Past this, the peers would each take hours.
+# Past this, the peers take too long.
 MOST_CELLS_FOR_PEERS = 2_000_000
 
 

@@ -66,7 +66,7 @@ class Search:
         if not _is_clear(best):
             return []
         slack = max(_GAIN_ERRORS * (best.stderr or 0), _NEGLIGIBLE_NATS)
-        sizes = [n for n in curve_sizes(len(order)) if n]
+        sizes = curve_sizes(len(order))
         size = next(n for n in sizes if self.of(order[:n]).value >= best.value - slack)
         kept = order[:size]
         # Early choices go last: a column picked when little was known may since have been outdone.

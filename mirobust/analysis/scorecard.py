@@ -1,6 +1,7 @@
 """From the audit's trials to its verdict."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -8,7 +9,8 @@ import pandas as pd
 
 from mirobust.analysis.stress import AS_GIVEN, Change
 from mirobust.analysis.study import Findings
-from mirobust.analysis.wording import NATS_PER, aligned, plus_minus, wrapped
+from mirobust.analysis.wording import aligned, plus_minus, wrapped
+from mirobust.units import NATS_PER
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -53,7 +55,7 @@ class Audit(Findings):
     @property
     def trusted(self) -> str | None:
         """The method whose value to report: it is steady, and misses nothing that others find."""
-        return next((m for m, failed in self.failures.items() if self.grade(m) == "PASS"), None)
+        return next((m for m in self.failures if self.grade(m) == "PASS"), None)
 
     def grade(self, method: str) -> str:
         """PASS, FAIL, or LOW for a method that is steady but misses information."""
@@ -119,7 +121,7 @@ class Audit(Findings):
                 return rival
         return None
 
-    @property
+    @cached_property
     def _by_method(self) -> dict[str, pd.DataFrame]:
         return dict(iter(self.table.groupby("method", sort=False)))
 

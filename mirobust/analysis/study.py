@@ -2,7 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from mirobust.analysis.wording import NATS_PER, describe, note_lines, wrapped
+from mirobust.analysis.wording import describe, note_lines, wrapped
 from mirobust.columns import Columns
 from mirobust.errors import MirobustError, suggest
 from mirobust.estimators import METHODS
@@ -21,11 +21,11 @@ from mirobust.experiment.results import FIGURE_FORMATS, claim
 from mirobust.files import csv_bytes
 from mirobust.reading.selection import as_target
 from mirobust.sample import Sample
+from mirobust.units import NATS_PER
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Progress = Callable[[int, int], None]
 Source = Mapping[str, Any]
 
 # Not named like the folder: `mirobust run` then writes beside the findings, never over them.

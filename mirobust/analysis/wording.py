@@ -1,6 +1,5 @@
 """Numbers, columns and notes as the commands print them."""
 
-import math
 import textwrap
 from collections.abc import Iterable, Sequence
 
@@ -8,7 +7,6 @@ import numpy as np
 
 from mirobust.columns import Columns
 
-NATS_PER = {"nats": 1.0, "bits": math.log(2)}
 _LINE = 96
 _MOST_NAMED = 8
 

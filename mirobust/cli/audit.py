@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from mirobust.cli import tables
-from mirobust.cli.common import jobs_option, out_option, plugin_option, progress_bar
+from mirobust.cli.common import progress_bar
 
 
 @click.command("audit")
@@ -31,12 +31,7 @@ from mirobust.cli.common import jobs_option, out_option, plugin_option, progress
 @click.option(
     "--rows", default=30_000, show_default=True, metavar="N", help="The most rows to test on."
 )
-@tables.unit_option
-@tables.seed_option
-@out_option("Write to a folder in here that is named after FILE.")
-@tables.json_option
-@jobs_option
-@plugin_option
+@tables.findings_options
 def command(
     request: tables.TableRequest,
     methods: tuple[str, ...],

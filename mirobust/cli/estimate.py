@@ -64,9 +64,10 @@ def command(
 
     FILE is a CSV, TSV, Excel, Parquet or .npy file, or - for standard input.
     """
-    from mirobust.analysis.wording import NATS_PER, describe, note_lines, plus_minus
+    from mirobust.analysis.wording import describe, note_lines, plus_minus
     from mirobust.estimators import estimate
     from mirobust.estimators.notes import listed
+    from mirobust.units import NATS_PER
 
     if options["k"] is None:
         del options["k"]

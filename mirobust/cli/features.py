@@ -6,19 +6,14 @@ from typing import Any
 import click
 
 from mirobust.cli import tables
-from mirobust.cli.common import jobs_option, out_option, plugin_option, progress_bar
+from mirobust.cli.common import progress_bar
 
 
 @click.command("features")
 @tables.table_options
 @tables.columns_option("score", "A model's held-out output, to set against its inputs.")
 @tables.method_option
-@tables.unit_option
-@tables.seed_option
-@out_option("Write to a folder in here that is named after FILE.")
-@tables.json_option
-@jobs_option
-@plugin_option
+@tables.findings_options
 def command(
     request: tables.TableRequest, score: tuple[str, ...], out: Path, as_json: bool, **options: Any
 ) -> None:

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from mirobust.cli.common import jobs_option, out_option, plugin_option
+
 if TYPE_CHECKING:
     from mirobust.analysis.study import Findings
     from mirobust.reading import Selection
@@ -91,7 +93,19 @@ def table_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option("--drop-missing", is_flag=True, help="Leave out rows with a missing value."),
         *(click.option(f"--{key}", **settings) for key, settings in _FILE_OPTIONS.items()),
     ]
-    return functools.reduce(lambda inner, add: add(inner), reversed(decorators), gathered)
+    return _decorated(gathered, decorators)
+
+
+def findings_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The options of a command that writes a folder of findings."""
+    out = out_option("Write to a folder in here that is named after FILE.")
+    return _decorated(
+        command, [unit_option, seed_option, out, json_option, jobs_option, plugin_option]
+    )
+
+
+def _decorated(command: Callable[..., None], decorators: list[Any]) -> Callable[..., None]:
+    return functools.reduce(lambda inner, add: add(inner), reversed(decorators), command)
 
 
 def columns_option(name: str, help: str, *, required: bool = False) -> Callable[[Any], Any]:

@@ -1,7 +1,6 @@
 """A study's two tables: a row for each trial, and a row for each point of the sweep."""
 
 import io
-import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,6 +11,7 @@ import pandas as pd
 from mirobust.errors import MirobustError
 from mirobust.experiment.sweep import Label
 from mirobust.files import csv_bytes, spreadsheet_text
+from mirobust.units import NATS_PER
 
 if TYPE_CHECKING:
     from mirobust.experiment.plan import Plan
@@ -21,7 +21,6 @@ Axes = Mapping[str, Sequence[Label]]
 
 # Far below any estimator's noise, and above most rounding that differs between processors.
 DECIMALS = 10
-_NATS_PER = {"nats": 1.0, "bits": math.log(2)}
 
 
 def trials_table(plan: "Plan", outcomes: Mapping["Trial", "Outcome"]) -> pd.DataFrame:
@@ -31,7 +30,7 @@ def trials_table(plan: "Plan", outcomes: Mapping["Trial", "Outcome"]) -> pd.Data
         | {"repeat": [trial.repeat for _, trial in rows]}
     )
     nats = np.array([outcomes[trial] for _, trial in rows])
-    table[["estimate", "stderr", "truth"]] = _rounded(nats / _NATS_PER[plan.config.unit])
+    table[["estimate", "stderr", "truth"]] = _rounded(nats / NATS_PER[plan.config.unit])
     table["unit"] = plan.config.unit
     return table.drop(columns="stderr") if table["stderr"].isna().all() else table
 

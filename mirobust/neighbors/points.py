@@ -24,9 +24,7 @@ class Points(NamedTuple):
     @classmethod
     def of(cls, columns: Floats) -> "Points":
         """From finite values of shape (d, N)."""
-        values = np.ascontiguousarray(columns, np.float64)
-        if not values.flags.writeable:  # Numba would compile its kernels anew.
-            values = values.copy()
+        values = np.require(columns, np.float64, ["C", "W"])  # Read-only would compile anew.
         order = np.empty(values.shape, np.uint32)
         ordered = np.empty(values.shape)
         run_ranges(

@@ -65,9 +65,9 @@ class Side:
         length = normal_scores((self.white**2).sum(axis=1, keepdims=True), rng)
         self.length = length if self.is_score.sum() > 1 else length[:, :0]
         """Columns that share a scale, as heavy-tailed ones often do, show it in their length."""
+        self.as_columns = self._unreduced()
 
-    @property
-    def as_columns(self) -> Columns:
+    def _unreduced(self) -> Columns:
         """The side unreduced. A column with a few large levels is best counted as classes."""
         values = self.levels.copy()
         is_label = self.is_label | [_has_few_levels(column) for column in self.columns]
