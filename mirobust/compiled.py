@@ -16,7 +16,10 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # These flags let min and max vectorise. None of them changes how a result is rounded.
 _EXACT_MATH = {"nnan", "nsz"}
-_HELPER_FILES = ("compiled.py", "neighbors/instructions.py", "neighbors/shortlist.py")
+_HELPER_FILES = (
+    "compiled.py",
+    *(f"neighbors/{name}.py" for name in ("instructions", "intervals", "shortlist", "strips")),
+)
 
 
 @cache

@@ -1,108 +1,92 @@
-"""`robust` for one column against another, on ranks that many pairs share.
+"""`robust` for many pairs of single columns at once, on ranks that they share.
 
-It has the candidates that matter for a single pair, and the same rule to choose among them. The
-estimate starts from a normal model, an analysis of variance or a table of counts, and KSG
-challenges that.
+It has the candidates that matter for a pair, and the same rule to choose among them. The estimate
+starts from a normal model, an analysis of variance or a table of counts, and KSG challenges that.
 """
 
-from types import SimpleNamespace
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 
-from mirobust.analysis.pair_tests import Ranked
+from mirobust.analysis.pair_tests import Pairing
 from mirobust.arrays import Floats, Ints
-from mirobust.compiled import kernel
 from mirobust.estimators.counting import digamma, digamma_plus_one
 from mirobust.estimators.robust import tuning
-from mirobust.estimators.robust.pointwise.anova import correlation_ratio
-from mirobust.estimators.robust.pointwise.contingency import contingency
+from mirobust.estimators.robust.pointwise.anova import anova_terms
+from mirobust.estimators.robust.pointwise.contingency import contingency_terms
 from mirobust.estimators.robust.pointwise.gaussian import normal_log_ratio, rank_resolution
-from mirobust.estimators.robust.selection import Kind, Measurement, blend_by_paired_z
-from mirobust.inference.pointwise import standard_error, z_score
-from mirobust.neighbors import Points, count_within, nearest
+from mirobust.estimators.robust.pointwise.neighbors import ladder, most_neighbors, with_shared_noise
+from mirobust.estimators.robust.ranks import Ranks
+from mirobust.estimators.robust.selection import Blend, Kind
+from mirobust.inference.pointwise import standard_errors
+from mirobust.neighbors import Points, count_in_planes, count_on_lines
+from mirobust.threads import map_threads
 
-_MOST_NEIGHBORS = 10
-
-
-def pair_value(a: Ranked, i: int, b: Ranked, j: int) -> tuple[float, float]:
-    """The information of column i of `a` and column j of `b`, and its standard error, in nats."""
-    if a.classes[i] is None:
-        a, i, b, j = b, j, a, i
-    classes, others, size = a.classes[i], b.classes[j], a.ranks.size
-    y = b.scores.select(range(j, j + 1))
-    # All that these two candidates read of a search.
-    search: Any = SimpleNamespace(
-        size=size, columns=set(), y=SimpleNamespace(continuous=y.values.T)
-    )
-    if classes is None:
-        x = a.scores.select(range(i, i + 1))
-        rho = x.values @ y.values[0] / size
-        terms = normal_log_ratio(x.values.T, y.values.T, rho, rank_resolution(size))[:, 0]
-        best = Measurement(terms - 1 / (2 * size), Kind.PARAMETRIC, "", set())
-        both = Points._make(map(np.concatenate, zip(x, y, strict=True)))
-        best = _challenged(best, size, lambda k: _between_numbers(both, x, y, k))
-    elif others is not None:
-        best = next(contingency([classes, others], search))
-    else:
-        sizes = np.bincount(classes)
-        typical = int(np.median(sizes[classes]))
-        best = next(correlation_ratio(classes, search))
-        best = _challenged(best, typical, lambda k: _within_classes(classes, sizes, y, k))
-    value = best.value
-    for shares in (np.bincount(c) / size for c in (classes, others) if c is not None):
-        value = min(value, float(-shares @ np.log(shares)))
-    return value, standard_error(best.pointwise_mi)
+_CELLS_AT_ONCE = 2**15  # Their terms stay in the cache.
 
 
-def _challenged(best: Measurement, class_size: int, terms_at: Any) -> Measurement:
-    """By KSG with ever fewer neighbours, while that pays."""
-    fewest = 3 if len(best.pointwise_mi) < 1000 else 1
-    most = min(max(class_size // tuning.ROWS_PER_NEIGHBOR, fewest), _MOST_NEIGHBORS)
-    for k in sorted({most, min(most, 3), 1}, reverse=True):
-        terms = terms_at(k)
-        value = terms.mean()
-        terms = value + tuning.KSG_SHARED_NOISE * (terms - value)
-        before, bias = best, tuning.KSG_BIAS * min(max(value, 0), 1)
-        best = blend_by_paired_z(best, Measurement(terms, Kind.FLEXIBLE, "", set(), bias))
-        # The tests have shown a dependence, so one that is not yet measured must be finer.
-        if best is before and best.is_clear and z_score(terms - best.pointwise_mi) < tuning.MARGIN:
-            break
-    return best
+def pair_values(pairs: Pairing) -> tuple[Floats, Floats]:
+    """The information of each pair and its standard error, in nats."""
+    ranks, scores = pairs.a.ranks.join(pairs.b.ranks), pairs.a.scores.join(pairs.b.scores)
+    has_classes, size = ranks.has_classes, ranks.size
+    # Of a column of classes and one of numbers, the classes come first.
+    i, j = pairs.i, pairs.j + pairs.a.ranks.width
+    i, j = np.where(has_classes[i], (i, j), (j, i))
+    class_size, entropy = np.full(ranks.width, size), np.full(ranks.width, np.inf)
+    class_size[has_classes] = np.median(ranks.tied[has_classes], axis=1)
+    entropy[has_classes] = np.log(size / ranks.tied[has_classes]).mean(axis=1)
+    most = most_neighbors(class_size, size, tuning.MOST_NEIGHBORS)[i]
+    values, errors = np.empty((2, len(i)))
+
+    def measure(alike: Ints) -> None:
+        x, y, k = i[alike], j[alike], int(most[alike[0]])
+        if has_classes[y[0]]:
+            terms = contingency_terms(ranks.below[x], ranks.below[y])[0]
+        elif has_classes[x[0]]:
+            terms = _within_classes(ranks, scores, x, y, k)
+        else:
+            terms = _between_numbers(scores, x, y, k)
+        values[alike], errors[alike] = terms.mean(axis=1), standard_errors(terms)
+
+    kinds = np.where(has_classes[j], 0, 2 * most + has_classes[i])
+    sets, step = [np.flatnonzero(kinds == k) for k in np.unique(kinds)], _CELLS_AT_ONCE // size + 1
+    map_threads(measure, (own[at : at + step] for own in sets for at in range(0, len(own), step)))
+    return np.minimum(values, np.minimum(entropy[i], entropy[j])), errors
 
 
-def _between_numbers(both: Points, x: Points, y: Points, k: int) -> Floats:
-    radii, size = nearest(both, k).radii, both.size
-    in_x, in_y = (digamma_plus_one(count_within(side, radii), size) for side in (x, y))
-    return digamma(k) + digamma(size) - in_x - in_y
+def _between_numbers(scores: Points, x: Ints, y: Ints, most: int) -> Floats:
+    u, v, size = scores.values[x], scores.values[y], scores.size
+    rho = np.einsum("pn,pn->p", u, v) / size
+    normal = normal_log_ratio(u.T, v.T, rho, rank_resolution(size)).T - 1 / (2 * size)
+
+    def ksg(k: int, at: Ints) -> Floats:
+        in_x, in_y = digamma_plus_one(count_in_planes(scores, x[at], y[at], k), size)
+        return digamma(k) + digamma(size) - in_x - in_y
+
+    return _challenged(normal, ksg, most)
 
 
-def _within_classes(classes: Ints, sizes: Ints, y: Points, k: int) -> Floats:
-    """Ross (2014). A row that is alone in its class counts 0."""
-    radii, own = np.zeros(y.size), sizes[classes]
-    _class_radii(classes, sizes, y.values[0], y.order[0], k, radii)
-    found = digamma_plus_one(np.clip(own - 2, 0, k - 1), k) - digamma_plus_one(own - 1, y.size)
-    return (
-        found + digamma(y.size) - digamma_plus_one(count_within(y, radii + (own < 2)), y.size)
-    ) * (own > 1)
+def _within_classes(ranks: Ranks, scores: Points, x: Ints, y: Ints, most: int) -> Floats:
+    classes, sizes, size = ranks.below[x], ranks.tied[x], ranks.size
+
+    def ksg(k: int, at: Ints) -> Floats:
+        """Ross (2014). A row that is alone in its class counts 0."""
+        others, near = sizes[at] - 1, count_on_lines(scores, y[at], classes[at], k)
+        terms = digamma_plus_one(others.clip(1, k) - 1, k) + digamma(size)
+        terms -= digamma_plus_one(others, size) + digamma_plus_one(near, size)
+        return terms * (others > 0)
+
+    return _challenged(anova_terms(scores.values[y], classes, sizes), ksg, most)
 
 
-@kernel
-def _class_radii(
-    classes: Ints, sizes: Ints, values: Floats, order: Ints, k: int, radii: Floats
-) -> None:
-    """Each row's distance to its k-th neighbour in its class, or to the last that it has."""
-    ends = np.cumsum(sizes)
-    filled, rows, line = ends - sizes, np.empty(len(order), np.int64), np.empty(len(order))
-    for row in order:
-        rows[filled[classes[row]]], line[filled[classes[row]]] = row, values[row]
-        filled[classes[row]] += 1
-    for c in range(len(sizes)):
-        low, reach = ends[c] - sizes[c], min(k, sizes[c] - 1)
-        for at in range(low, ends[c]):  # The neighbours are a window, which only moves on.
-            while (
-                low + reach + 1 < ends[c]
-                and line[low + reach + 1] - line[at] < line[at] - line[low]
-            ):
-                low += 1
-            radii[rows[at]] = max(line[at] - line[low], line[low + reach] - line[at])
+def _challenged(terms: Floats, ksg: Callable[[int, Ints], Floats], most: int) -> Floats:
+    """A parametric model's terms, a row for each pair, once KSG has had its turns."""
+    count, size = terms.shape
+    bias, is_parametric, rivals = np.zeros(count), np.ones(count, bool), terms.mean(axis=1)
+    for rung in ladder(lambda *at: with_shared_noise(ksg(*at)), most, size, rivals, is_pair=True):
+        at, extra_bias = rung.questions, rung.bias - bias[rung.questions]
+        blend = Blend.of(terms[at], rung.terms, Kind.FLEXIBLE, extra_bias, is_parametric[at])
+        if blend.weight.any():
+            terms[at], bias[at] = blend.terms, bias[at] + blend.weight * extra_bias
+            is_parametric[at] &= blend.weight <= 0.5
+    return terms

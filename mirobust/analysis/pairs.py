@@ -13,7 +13,7 @@ from mirobust.analysis.findings import Findings, Grid, chosen_names, unique_name
 from mirobust.analysis.screening import screen
 from mirobust.analysis.trials import Source, Trials
 from mirobust.analysis.wording import describe, p_text, plus_minus, subject
-from mirobust.data.build import check_same_order
+from mirobust.data.build import as_groups, as_weights, check_same_order
 from mirobust.data.columns import Columns
 from mirobust.data.convert import as_columns
 from mirobust.data.dataset import Dataset
@@ -42,6 +42,8 @@ def pairs(
     seed: int = 0,
     discrete: Discrete = False,
     discrete_y: Discrete | None = None,
+    groups: Any = None,
+    weights: Any = None,
     independent: bool = False,
     out: str | os.PathLike[str] | None = None,
     source: Source | None = None,
@@ -58,8 +60,7 @@ def pairs(
         notes: What the reader should know of how the table was read.
         The others are as for `audit`.
     """
-    check_whole("seed", seed, 0)
-    check_same_order({"table": table, "y": y})
+    check_same_order({"table": table, "y": y, "groups": groups, "weights": weights})
     (unit,) = chosen_names("unit", [unit], NATS_PER)
     x, target = _checked(as_columns(table, "x", discrete)), None
     if y is not None:
@@ -68,12 +69,18 @@ def pairs(
             raise MirobustError(f"The table has {len(x):,} rows but y has {len(target):,}.")
         if discrete_y is None and looks_like_classes(target.rows(~np.isnan(target.values[:, 0]))):
             target = with_labels(target, [0])
+    about_rows: dict[str, Any] = {
+        "seed": check_whole("seed", seed, 0),
+        "groups": None if groups is None else as_groups(groups),
+        "weights": None if weights is None else as_weights(weights),
+        "independent": independent,
+    }
     other = x if target is None else target
     count = x.width * (x.width - 1) // 2 if target is None else x.width * target.width
     if not 0 < count <= MOST_PAIRS:
         raise MirobustError(f"There are {count:,} pairs, and `pairs` takes 1 to {MOST_PAIRS:,}.")
     with threads.limit(jobs):
-        found = screen(x, target, seed=seed, independent=independent, progress=progress)
+        found = screen(x, target, **about_rows, progress=progress)
     first, second = (
         np.triu_indices(x.width, 1) if target is None else np.indices(found.shape).reshape(2, -1)
     )
@@ -81,13 +88,15 @@ def pairs(
     rows.insert(0, "x", np.array(x.names, object)[first])
     rows.insert(1, "y", np.array(other.names, object)[second])
     rows = rows.sort_values("value", ascending=False, kind="stable")
+    said = (*notes, *_notes(found, x))
+    said += _series_notes(found, target) if groups is None and weights is None else ()
     if rows["value"].isna().all():
-        raise MirobustError(f"No pair can be estimated. {' '.join(_notes(found, x, target))}")
+        raise MirobustError(f"No pair can be estimated. {' '.join(said)}")
 
     # The study that is written with the findings estimates the strongest pair in full.
     best = rows.index[0]
-    data = Dataset(x.select([first[best]]), other.select([second[best]]), seed=seed)
-    data = replace(complete(data, drop_missing=True), notes=(), independent=independent)
+    data = Dataset(x.select([first[best]]), other.select([second[best]]), **about_rows)
+    data = replace(complete(data, drop_missing=True), notes=())
     title = (
         f"Each column against {subject(target, source)}"
         if target
@@ -102,7 +111,6 @@ def pairs(
     Pairs.claim(trials, folder, source)
     results = trials.run(1, None, cached=False) if folder else None
     matrix = pd.DataFrame(found["value"] / NATS_PER[unit], x.names, other.names)
-    said = (*notes, *_notes(found, x, target))
     return Pairs(rows.reset_index(drop=True), data, results, said, (), matrix, x, target).written(
         trials, folder, source
     )
@@ -134,18 +142,21 @@ def _table(found: np.ndarray, unit: str) -> pd.DataFrame:
     )
 
 
-def _notes(found: np.ndarray, x: Columns, y: Columns | None) -> list[str]:
-    notes, is_blank = [], np.isnan(found["value"]).all(axis=1)
-    if is_blank.any():
-        names = listed(np.array(x.names, object)[is_blank])
-        notes.append(f"No value for {names}: too few rows, or labels that hardly repeat.")
-    if spaced := int((found["spaced"] == 1).sum()) // (2 if y is None else 1):
-        notes.append(
-            f"In {spaced:,} pairs both columns look serially dependent, which their values allow "
-            "for; two random walks get none. If the rows are only sorted, pass independent=True "
-            "(--independent)."
-        )
-    return notes
+def _notes(found: np.ndarray, x: Columns) -> tuple[str, ...]:
+    is_blank = np.isnan(found["value"]).all(axis=1)
+    names = listed(np.array(x.names, object)[is_blank])
+    why = "too few rows, labels that hardly repeat, or a drift like a random walk's"
+    return (f"No value for {names}: {why}.",) if is_blank.any() else ()
+
+
+def _series_notes(found: np.ndarray, y: Columns | None) -> tuple[str, ...]:
+    if not (count := int((found["in_full"] == 1).sum()) // (2 if y is None else 1)):
+        return ()
+    return (
+        f"In {count:,} pairs both columns look serially dependent, which their values allow for; "
+        "two random walks get none. If the rows are only sorted, pass independent=True "
+        "(--independent).",
+    )
 
 
 @dataclass(frozen=True, eq=False, repr=False)

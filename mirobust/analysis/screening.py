@@ -6,29 +6,32 @@ from dataclasses import replace
 
 import numpy as np
 
-from mirobust.analysis.pair_tests import SURE, Ranked, pair_tests
-from mirobust.analysis.pair_values import pair_value
-from mirobust.arrays import Flags, Ints
+from mirobust.analysis.pair_batches import Batch, batches
+from mirobust.analysis.pair_tests import SURE, Pairing, pair_tests
+from mirobust.analysis.pair_values import pair_values
+from mirobust.arrays import Flags, Floats, Ints
 from mirobust.data.columns import Columns
 from mirobust.data.dataset import Dataset
+from mirobust.data.missing import complete
 from mirobust.data.repeats import rows_without_repeats
 from mirobust.errors import MirobustError
 from mirobust.estimators import measure
-from mirobust.estimators.robust import FEWEST_ROWS
 from mirobust.inference.dependence import dependence_of
+from mirobust.inference.order import class_strata, is_key
 from mirobust.inference.serial import is_serial, signals
-from mirobust.seeds import own_rng
 from mirobust.threads import map_threads, serial_blas
 
-# `correlation` is Spearman's, or NaN for a label of several classes. `spaced` is 1 for a pair
-# whose rows depend on each other.
+# `correlation` is Spearman's, or NaN for a label of several classes. `in_full` is 1 for a pair
+# that went through `estimate`, since its rows depend on each other or have weights.
 RESULT = np.dtype(
-    [(name, float) for name in ("value", "stderr", "p_value", "correlation", "rows", "spaced")]
+    [(name, float) for name in ("value", "stderr", "p_value", "correlation", "rows", "in_full")]
 )
-_CELLS_AT_ONCE = 2**17  # Their cosines stay in the cache.
 _WORTH_A_SEARCH = 0.02  # The p-value above which a normal model serves, as in `robust`.
 _WEAK_NATS = 0.05  # Up to here, ½ log(1 + φ²) is the information to within a few per cent.
+_SUSPECT = 0.1  # Dependent rows only flatter a p-value, so one above this stands.
 _SURROGATES = 999
+
+Progress = Callable[[int, int], object]
 
 
 def screen(
@@ -37,45 +40,53 @@ def screen(
     *,
     seed: int = 0,
     independent: bool = False,
-    progress: Callable[[int, int], object] | None = None,
+    groups: Floats | None = None,
+    weights: Floats | None = None,
+    progress: Progress | None = None,
 ) -> np.ndarray:
     """A RESULT for each column of x with each of y or, without y, with each other one of x.
 
     A pair with too few rows, or with labels that hardly repeat, has NaN.
     """
-    if (kept := _without_repeats(x, y)) is not None:
-        x, y = x.rows(kept), y and y.rows(kept)
-    other = x if y is None else y
-    found = np.full((x.width, other.width), np.nan, RESULT)
-    left, right = _batches(x), _batches(other)
-    work = [(a, b) for a, b in itertools.product(left, right) if y is not None or a[0] <= b[0]]
-    ranked: dict[tuple[bool, int], Ranked] = {}
-    done = itertools.count(1)
+    table = Dataset(x, y or x, seed=seed, groups=groups, weights=weights, independent=independent)
+    if groups is None and weights is None:
+        kept = _without_repeats(x, y)
+    else:  # As in `estimate`, repeats within a subject count, and a row without one does not.
+        kept = ~np.isnan(np.zeros(len(x)) if groups is None else groups)
+        kept &= weights is None or weights > 0
+    if kept is not None:
+        table = table.rows(kept)
+        x, y = table.x, y and table.y
+    found = np.full((x.width, table.y.width), np.nan, RESULT)
 
-    def ranks_of(side: Columns, places: Ints, rows: Flags, is_shared: bool) -> Ranked:
-        key = side is x, int(places[0])
-        if is_shared and key in ranked:
-            return ranked[key]
-        own = Ranked.of(side.select(places.tolist()).rows(rows), own_rng(seed, f"ties {key}"))
-        return ranked.setdefault(key, own) if is_shared else own
+    def run_all(function: Callable[..., None], work: list) -> None:
+        done = itertools.count(1)
 
-    def run(batches: tuple[Ints, Ints]) -> None:
-        a, b = batches
-        in_a, in_b = ~np.isnan(x.values[:, a[0]]), ~np.isnan(other.values[:, b[0]])
-        rows, is_square = in_a & in_b, y is None and a[0] == b[0]
-        if rows.sum() >= FEWEST_ROWS:
-            first = ranks_of(x, a, rows, y is None and np.array_equal(rows, in_a))
-            second = first if is_square else ranks_of(other, b, rows, np.array_equal(rows, in_b))
-            found[np.ix_(a, b)] = block = _block(first, second, is_square)
-            if y is None:
-                found[np.ix_(b, a)] = block.T
-        if progress:
-            progress(next(done), len(work))
+        def run(item: object) -> None:
+            function(item)
+            if progress:
+                progress(next(done), len(work))
+
+        map_threads(run, work)
+
+    def keep(i: Ints, j: Ints, results: np.ndarray) -> None:
+        found[i, j] = results
+        if y is None:
+            found[j, i] = results
+
+    def quickly(batch: Batch) -> None:
+        keep(batch.in_x, batch.in_y, _results(batch.ranked()))
+
+    def in_full(pair: Ints) -> None:
+        keep(*pair, _in_full(table, *pair, found[*pair]))
 
     with serial_blas():
-        map_threads(run, work)
-        if not independent:
-            _allow_for_order(found, x, y, seed, progress)
+        run_all(quickly, list(batches(x, y, seed)))
+        is_open = found["p_value"] < (_SUSPECT if weights is None else np.inf)
+        is_open = np.triu(is_open) if y is None else is_open
+        if weights is None:
+            is_open = _with_memory(table, is_open & (not independent))
+        run_all(in_full, list(np.argwhere(is_open)))
     return found
 
 
@@ -88,88 +99,71 @@ def _without_repeats(x: Columns, y: Columns | None) -> Ints | None:
     return rows_without_repeats(Dataset(next(sides), next(sides)))
 
 
-def _batches(side: Columns) -> list[Ints]:
-    """Columns with the same gaps, in runs of a size that suits the cache."""
-    alike: dict[bytes, list[int]] = {}
-    for at, gaps in enumerate(np.packbits(np.isnan(side.values.T), axis=1)):
-        alike.setdefault(gaps.tobytes(), []).append(at)
-    most = int(np.clip(_CELLS_AT_ONCE // len(side), 4, 128))
-    return [
-        np.array(run[at : at + most]) for run in alike.values() for at in range(0, len(run), most)
-    ]
-
-
-def _block(a: Ranked, b: Ranked, is_square: bool) -> np.ndarray:
-    size = a.ranks.size
-    found = np.zeros((a.ranks.width, b.ranks.width), RESULT)
-    p, contingency = pair_tests(a, b)
-    rho = np.clip(a.scores.values @ b.scores.values.T / size, -1 + 1e-12, 1 - 1e-12)
-    value, stderr = (
-        -np.log1p(-(rho**2)) / 2 - 1 / (2 * size),
-        np.sqrt(rho**2 + 0.5 / size) / size**0.5,
-    )
-    usable = np.outer(*(~s.ranks.is_label | (s.ranks.distinct <= size / 2) for s in (a, b)))
-    varies = np.outer(a.ranks.distinct > 1, b.ranks.distinct > 1)
-    has_classes = np.logical_or.outer(a.ranks.is_label, b.ranks.is_label)
-    value[has_classes] = np.log1p(contingency[has_classes].clip(-1 / size)) / 2
-    searched = (p < _WORTH_A_SEARCH) & usable & varies
-    for i, j in np.argwhere(np.triu(searched, 1) if is_square else searched):
-        value[i, j], stderr[i, j] = pair_value(a, i, b, j)
+def _results(pairs: Pairing) -> np.ndarray:
+    size = pairs.a.ranks.size
+    is_label, distinct = pairs.both(lambda r: r.is_label), pairs.both(lambda r: r.distinct)
+    usable, varies = (~is_label | (distinct <= size / 2)).all(axis=0), (distinct > 1).all(axis=0)
+    p, contingency = pair_tests(pairs)
+    rho = pairs.correlations(lambda side: side.scores.values).clip(-1 + 1e-12, 1 - 1e-12)
+    value = -np.log1p(-(rho**2)) / 2 - 1 / (2 * size)
+    stderr = np.sqrt((rho**2 + 0.5 / size) / size)
+    has_label = is_label.any(axis=0)
+    value[has_label] = np.log1p(contingency[has_label].clip(-1 / size)) / 2
+    if (searched := (p < _WORTH_A_SEARCH) & usable & varies).any():
+        value[searched], stderr[searched] = pair_values(pairs.select(searched))
     # The tests see a faint curve long before neighbours can measure it.
     faint = np.minimum(np.log1p(contingency.clip(0)) / 2, _WEAK_NATS) * (p < SURE)
-    is_faint = (faint > value.clip(0)) | (has_classes & ~searched)
+    is_faint = (faint > value.clip(0)) | (has_label & ~searched)
     value = np.maximum(value, faint, where=faint > 0, out=value)
-    freedom = np.outer(*(np.where(s.ranks.is_label, s.ranks.distinct - 1, 1) for s in (a, b)))
+    freedom = np.where(is_label, distinct - 1, 1).prod(axis=0)
     stderr[is_faint] = np.sqrt((2 * np.abs(value) + 0.5 * freedom / size) / size)[is_faint]
+
+    found = np.zeros(len(p), RESULT)
     found["value"], found["stderr"], found["p_value"] = value * varies, stderr * varies, p
-    is_ordered = np.outer(*(~s.ranks.is_label | (s.ranks.distinct == 2) for s in (a, b)))
-    middles = [
-        s.ranks.centred / np.linalg.norm(s.ranks.centred, axis=1)[:, None].clip(1) for s in (a, b)
-    ]
-    found["correlation"] = np.where(is_ordered, middles[0] @ middles[1].T, np.nan)
+    is_ordered = (~is_label | (distinct == 2)).all(axis=0)
+    spearman = pairs.correlations(lambda side: side.ranks.centred.astype(float))
+    found["correlation"] = np.where(is_ordered, spearman, np.nan)
     found[~usable] = np.nan
     found["rows"] = size
-    if is_square:
-        below = np.tril_indices(len(found), -1)
-        found[below], found[np.diag_indices(len(found))] = found.T[below], np.nan
     return found
 
 
-def _allow_for_order(
-    found: np.ndarray,
-    x: Columns,
-    y: Columns | None,
-    seed: int,
-    progress: Callable[[int, int], object] | None,
-) -> None:
-    """Two series agree by chance, so each such pair that looks dependent goes to `estimate`."""
-    other = x if y is None else y
-    suspects = np.argwhere(found["p_value"] < 0.1)
-    suspects = suspects[suspects[:, 0] < suspects[:, 1]] if y is None else suspects
-    for axis, side in ((1, other), (0, x)):
-        serial = [at for at in np.unique(suspects[:, axis]) if _is_series(side.select([at]))]
-        suspects = suspects[np.isin(suspects[:, axis], serial)]
-    done = itertools.count(1)
+def _with_memory(table: Dataset, among: Flags) -> Flags:
+    """The pairs in which both columns depend on earlier rows, or on their group."""
+    if table.groups is None:
+        rows, strata = (
+            np.arange(table.size),
+            class_strata(table.x, table.y) if among.any() else None,
+        )
+    else:
+        rows, strata = np.argsort(table.groups, kind="stable"), None
 
-    def run(pair: Ints) -> None:
-        i, j = pair
-        data = Dataset(x.select([i]), other.select([j]), seed=seed)
-        rows = np.flatnonzero(~np.isnan(data.values).any(axis=0))
-        data = replace(data.rows(rows), time=rows if len(rows) < len(x) else None)
-        if dependence_of(data, data):
-            try:
-                own = measure(data, stderr=True, permutations=_SURROGATES)
-                numbers = own.value, own.stderr, own.p_value
-            except MirobustError:  # Two random walks
-                numbers = np.nan, np.nan, np.nan
-            found[i, j] = (*numbers, found["correlation"][i, j], len(rows), 1)
-            if y is None:
-                found[j, i] = found[i, j]
-        if progress:
-            progress(next(done), len(suspects))
+    def has_memory(column: Columns) -> bool:
+        own = rows[~np.isnan(column.values[rows, 0])]
+        column = column.rows(own)
+        if table.groups is None and is_key(column.values[:, 0], column.is_label[0]):
+            return False
+        return is_serial(signals(column, None if strata is None else strata[own]))
 
-    map_threads(run, suspects)
+    among = among.copy()
+    for side, by_column in ((table.y, among.T), (table.x, among)):
+        for at in np.flatnonzero(by_column.any(axis=1)):
+            by_column[at] &= has_memory(side.select([at]))
+    return among
 
 
-def _is_series(column: Columns) -> bool:
-    return is_serial(signals(column.rows(~np.isnan(column.values[:, 0]))))
+def _in_full(table: Dataset, i: int, j: int, quick: np.ndarray) -> np.ndarray:
+    """Two series, or two traits of subjects, agree by chance. `estimate` allows for that."""
+    found = quick.copy()
+    try:
+        data = replace(table, x=table.x.select([i]), y=table.y.select([j]))
+        data = complete(data, drop_missing=True)
+        if data.weights is None and not dependence_of(data, data):
+            return quick
+        own = measure(data, stderr=True, permutations=_SURROGATES)
+        numbers = own.value, own.stderr, own.p_value, data.size
+    except MirobustError:  # Two random walks, or weights that leave too few rows
+        numbers = np.nan, np.nan, np.nan, quick["rows"]
+    found["value"], found["stderr"], found["p_value"], found["rows"] = numbers
+    found["in_full"] = 1
+    return found

@@ -15,6 +15,7 @@ from mirobust.cli.common import echo, jobs_option, out_option, plugin_option
 if TYPE_CHECKING:
     from mirobust.analysis.findings import Findings
     from mirobust.data.dataset import Dataset
+    from mirobust.reading.table import Table
 
 _COLUMN_OPTIONS = {
     "y": "The target: names, or positions from 0, with commas between.",
@@ -101,11 +102,15 @@ class TableRequest:
     choice: dict[str, Any]
     reading: dict[str, Any]
 
-    def select(self, **more: Any) -> "Dataset":
+    def open(self) -> "Table":
         from mirobust.reading import ReadOptions, open_table
+
+        return open_table(self.file, ReadOptions(**self.reading))
+
+    def select(self, **more: Any) -> "Dataset":
         from mirobust.reading.selection import select
 
-        return select(open_table(self.file, ReadOptions(**self.reading)), **self.choice, **more)
+        return select(self.open(), **self.choice, **more)
 
     def folder(self, out: Path, command: str) -> Path:
         stem = Path(Path(self.file).name.removesuffix(".gz")).stem
@@ -151,7 +156,7 @@ def table_options(
 
 
 pair_options = functools.partial(
-    table_options, without=("groups", "weights", "drop_missing", "keep_missing"), target=False
+    table_options, without=("drop_missing", "keep_missing"), target=False
 )
 
 

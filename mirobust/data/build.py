@@ -46,8 +46,8 @@ def as_dataset(
         as_columns(y, "y", discrete_y),
         NO_COLUMNS if given is None else as_columns(given, "given", discrete_given),
         int(seed),
-        None if groups is None else _groups(groups),
-        None if weights is None else _weights(weights, file_rows),
+        None if groups is None else as_groups(groups),
+        None if weights is None else as_weights(weights, file_rows),
         independent=bool(independent),
         score=NO_COLUMNS if score is None else as_columns(score, "score"),
     )
@@ -59,13 +59,13 @@ def as_dataset(
     return data
 
 
-def _groups(groups: Any) -> Floats:
+def as_groups(groups: Any) -> Floats:
     """Several columns name a group together."""
     values = as_columns(groups, "groups").values
     return np.where(np.isnan(values).any(axis=1), np.nan, classes_of(values.T)[0])
 
 
-def _weights(weights: Any, file_rows: Sequence[int] | None) -> Floats:
+def as_weights(weights: Any, file_rows: Sequence[int] | None = None) -> Floats:
     side = as_columns(weights, "weights")
     if side.width > 1 or (side.is_label[0] and np.asarray(weights).dtype != bool):
         raise MirobustError("The weights must be one column of numbers.")

@@ -30,10 +30,10 @@ class Order(NamedTuple):
 def order_of(data: Dataset) -> Order:
     """The columns by which the rows are sorted or laid out, and the strata that those make."""
     values = data.values
-    is_key = np.array([*map(_is_key, values, data.is_label)])
+    keys = np.array([*map(is_key, values, data.is_label)])
     strata: Ints = np.zeros(data.size, dtype=np.intp)
     is_fine = False
-    for column in values[is_key]:
+    for column in values[keys]:
         classes, sizes = classes_of(np.array([strata, column]))
         if sizes.mean() >= _SMALLEST_STRATUM:
             strata = classes
@@ -42,10 +42,22 @@ def order_of(data: Dataset) -> Order:
     found = strata if strata.any() else None
     runs = np.arange(data.size) // np.clip(data.size // 100, 8, 30)
     bins = classes_of(np.array([strata, runs]))[0] if is_fine else found
-    return Order(is_key[: data.x.width + data.y.width], found, bins)
+    return Order(keys[: data.x.width + data.y.width], found, bins)
 
 
-def _is_key(column: Floats, is_label: bool) -> bool:
+def class_strata(*sides: Columns) -> Ints | None:
+    """The classes of the first column whose few values each make one run of rows, if any does."""
+    for side in sides:
+        changes = side.values[1:] != side.values[:-1]
+        counts = changes.sum(axis=0)
+        for at in np.flatnonzero((counts > 0) & (counts < _MOST_CLASSES)):
+            if len(np.unique(side.values[:, at])) > counts[at]:
+                return np.r_[0, np.cumsum(changes[:, at])]
+    return None
+
+
+def is_key(column: Floats, is_label: bool) -> bool:
+    """Whether it is sorted, as a whole or in parts, or repeats a fixed pattern."""
     rises, falls = column[1:] > column[:-1], column[1:] < column[:-1]
     if not (rises.any() and falls.any()):
         return True
@@ -112,8 +124,8 @@ def _jumps_at(series: Floats, cut: int) -> bool:
 
 def are_serial(x: Columns, y: Columns, order: Order) -> bool:
     """Whether both sides depend on earlier rows in a way that the order does not explain."""
-    for side, is_key in zip((x, y), np.split(order.is_key, [x.width]), strict=True):
-        free = side.select(np.flatnonzero(~is_key).tolist())
+    for side, keys in zip((x, y), np.split(order.is_key, [x.width]), strict=True):
+        free = side.select(np.flatnonzero(~keys).tolist())
         if not free.width or not is_serial(signals(free, order.bins)):
             return False
     return not is_sorted_by_unseen_class(x, y)

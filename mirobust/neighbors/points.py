@@ -55,3 +55,6 @@ class Points(NamedTuple):
             if (moved[1:] < moved[:-1]).any():
                 sort_columns(values[c : c + 1], order[c : c + 1], ordered[c : c + 1])
         return Points(values, order, ordered)
+
+    def join(self, other: "Points") -> "Points":
+        return Points(*(np.concatenate(both) for both in zip(self, other, strict=True)))

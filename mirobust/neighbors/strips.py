@@ -30,24 +30,27 @@ def cut_strips(values: Floats, order: Ints, ordered: Floats, k: int) -> Strips:
     size = values.shape[1]
     x, y, rows = np.empty(size), np.empty(size), np.empty(size, np.uint32)
     edges = np.empty(size + 1, np.int64)
-    count = _fill_strips(values, order, ordered, k, x, y, rows, edges)
+    count = fill_strips(values, order, ordered, 0, 1, k, x, y, rows, edges)
     return Strips(x, y, rows, edges[: count + 1], ordered[0])
 
 
 @kernel
-def _fill_strips(
+def fill_strips(
     values: Floats,
     order: Ints,
     ordered: Floats,
+    across: int,
+    up: int,
     k: int,
     x: Floats,
     y: Floats,
     rows: Ints,
     edges: Ints,
 ) -> int:
+    """Cut the plane of two columns, and return the number of strips."""
     size = len(x)
     for rank in range(size):
-        y[rank] = values[1, order[0, rank]]
+        y[rank] = values[up, order[across, rank]]
     strip_of = np.empty(size, np.uint32)
     free = np.empty(size, np.uint32)
     count = start = 0
@@ -57,26 +60,26 @@ def _fill_strips(
         stop, close = start + 8, 0
         while close < 14 + 2 * k and stop < size:
             stop = min(stop + (stop - start) // 2, size)
-            width = ordered[0, stop - 1] - ordered[0, start]
+            width = ordered[across, stop - 1] - ordered[across, start]
             heights, close = y[start:stop], 0
             for i in range(len(heights) - 1):
                 close += abs(heights[i + 1] - heights[i]) < width
         stop = min(stop, size)
-        for row in order[0, start:stop]:
+        for row in order[across, start:stop]:
             strip_of[row] = count
         edges[count] = free[count] = start
         count, start = count + 1, stop
     edges[count] = size
     # Random reads get loops of their own, in which the processor can overlap them.
     for rank in range(size):
-        x[rank] = strip_of[order[1, rank]]
+        x[rank] = strip_of[order[up, rank]]
     for rank in range(size):
         strip = np.uint32(x[rank])
         position = free[strip]
         free[strip] += 1
-        y[position], rows[position] = ordered[1, rank], order[1, rank]
+        y[position], rows[position] = ordered[up, rank], order[up, rank]
     for position in range(size):
-        x[position] = values[0, rows[position]]
+        x[position] = values[across, rows[position]]
     return count
 
 

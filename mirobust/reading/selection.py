@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from itertools import combinations
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,11 +21,34 @@ from mirobust.errors import MirobustError
 from mirobust.reading.convert import is_dates
 from mirobust.reading.table import Table
 
+_FLAGS = "drop_missing", "keep_missing", "independent"
 
-def select(
+
+class Chosen(NamedTuple):
+    frames: dict[str, pd.DataFrame]
+    """By the names of the arguments of `as_dataset`. A side without columns is absent."""
+    discrete_y: bool | None
+    notes: list[str]
+
+
+def select(table: Table, **options: Any) -> Dataset:
+    """`options` are those of `choose`, and the flags of `as_dataset`, such as `drop_missing`."""
+    rules = {flag: options.pop(flag) for flag in _FLAGS if flag in options}
+    independent, keep_gaps = rules.get("independent", False), rules.get("keep_missing", False)
+    frames, kind, notes = choose(table, **options, independent=independent, keep_gaps=keep_gaps)
+    if "y" not in frames:
+        raise MirobustError(f"{table.name}: no column for y. Use --y.")
+    try:
+        data = as_dataset(**frames, discrete_y=kind, file_rows=table.cells.index, **rules)
+    except MirobustError as error:
+        raise MirobustError(f"{table.name}: {error}") from error
+    return replace(data, notes=(*notes, *data.notes))
+
+
+def choose(
     table: Table,
     *,
-    y: Choice,
+    y: Choice | None = None,
     x: Choice | None = None,
     given: Choice | None = None,
     groups: Choice | None = None,
@@ -33,12 +57,10 @@ def select(
     exclude: Choice | None = None,
     labels: Choice | None = None,
     numbers: Choice | None = None,
-    **rules: bool,
-) -> Dataset:
-    """Without `x`, x is every other column but for identifiers, dates and mostly empty ones.
-
-    `rules` are the flags of `as_dataset`, such as `drop_missing`.
-    """
+    independent: bool = False,
+    keep_gaps: bool = False,
+) -> Chosen:
+    """Without `x`, x is every other column but for identifiers, dates and mostly empty ones."""
     table.declare(labels, numbers)
     excluded = set(table.locate(exclude))
     sides = {"x": [name for name in table.locate(x) if name not in excluded]}
@@ -48,40 +70,30 @@ def select(
         if both := {*names} & {*more}:
             raise MirobustError(f"{table.name}: column {min(both)!r} is in both {one} and {other}.")
     columns = {name: table.column(name) for names in sides.values() for name in names}
-    notes, rows = list(table.notes), table.cells.index
-    sides["groups"] = table.locate(groups) or _subjects(
-        table, {*columns, *excluded, *table.declared}, rules, notes
+    notes, taken = list(table.notes), {*columns, *excluded, *table.declared}
+    sides["groups"] = table.locate(groups) or (
+        [] if independent else _subjects(table, taken, notes)
     )
     columns = {name: table.column(name, "labels") for name in sides["groups"]} | columns
     if x is None:
-        others, left_out = other_columns(table, columns, excluded, rules.get("keep_missing", False))
+        others, left_out = _other_columns(table, columns, excluded, keep_gaps)
         columns |= others
         sides["x"] = list(others)
         notes += [f"Column {name!r} was left out of x: {why}." for name, why in left_out.items()]
-    for side in ("x", "y"):
-        if not sides[side]:
-            why = "".join(f"{note} " for note in notes)
-            raise MirobustError(f"{table.name}: no column for {side}. {why}Use --{side}.")
-    notes += filter(
-        None,
-        (
-            _label_note(table, *named)
-            for named in columns.items()
-            if named[0] not in sides["groups"]
-        ),
+    if not sides["x"]:
+        why = "".join(f"{note} " for note in notes)
+        raise MirobustError(f"{table.name}: no column for x. {why}Use --x.")
+    said = (
+        _label_note(table, n, column) for n, column in columns.items() if n not in sides["groups"]
     )
+    notes += filter(None, said)
     frames = {side: pd.DataFrame({n: columns[n] for n in ns}) for side, ns in sides.items() if ns}
-    kind = False if {*sides["y"]} & {*table.locate(numbers)} else None
-    try:
-        data = as_dataset(**frames, discrete_y=kind, file_rows=rows, **rules)
-    except MirobustError as error:
-        raise MirobustError(f"{table.name}: {error}") from error
-    return replace(data, notes=(*notes, *data.notes))
+    return Chosen(frames, False if {*sides["y"]} & {*table.locate(numbers)} else None, notes)
 
 
-def _subjects(table: Table, taken: set[str], rules: dict[str, bool], notes: list[str]) -> list[str]:
+def _subjects(table: Table, taken: set[str], notes: list[str]) -> list[str]:
     """The first unused identifier whose values repeat, as the default groups."""
-    for name in filter(may_name_subjects, () if rules.get("independent") else table.names):
+    for name in filter(may_name_subjects, table.names):
         if name not in taken and (count := subject_count(table.column(name, "labels"))):
             used = f"as it names {count:,} groups of rows. If it does not, use --independent."
             notes.append(f"Column {name!r} was left out of x, {used}")
@@ -89,8 +101,8 @@ def _subjects(table: Table, taken: set[str], rules: dict[str, bool], notes: list
     return []
 
 
-def other_columns(
-    table: Table, named: dict[str, pd.Series], excluded: set[str], keep_gaps: bool = False
+def _other_columns(
+    table: Table, named: dict[str, pd.Series], excluded: set[str], keep_gaps: bool
 ) -> tuple[dict[str, pd.Series], dict[str, str]]:
     """The columns of the default x, and why each of the others is not among them."""
     taken, columns, values, reasons = named.keys() | excluded, {}, {}, {}

@@ -13,7 +13,7 @@ from mirobust.errors import MirobustError
 from mirobust.estimators.fit import Fit
 from mirobust.estimators.gaussian import label_entropy
 from mirobust.estimators.options import Count
-from mirobust.estimators.robust import candidates
+from mirobust.estimators.robust import candidates, tuning
 from mirobust.estimators.robust.conditional import conditional
 from mirobust.estimators.robust.ranks import Ranks, without_copies
 from mirobust.estimators.robust.search import Settings, Trait, measure
@@ -26,7 +26,7 @@ _BEYOND_CHANCE = 1.5  # In 1/√N: five times the spread of KSG (k=10) on indepe
 _AMPLE_ROWS_PER_COLUMN = 20
 
 
-def robust(data: Dataset, *, k: Count = 10, quick: bool = False) -> Fit:
+def robust(data: Dataset, *, k: Count = tuning.MOST_NEIGHBORS, quick: bool = False) -> Fit:
     """Unmoved by units, increasing maps, copies and noise columns. It needs no tuning.
 
     `k` is the most neighbours that it tries where it measures with KSG. `quick` leaves out the
@@ -52,7 +52,9 @@ def robust(data: Dataset, *, k: Count = 10, quick: bool = False) -> Fit:
     )
 
 
-def best_measurement(data: Dataset, *, k: int = 10, quick: bool = False) -> Measurement:
+def best_measurement(
+    data: Dataset, *, k: int = tuning.MOST_NEIGHBORS, quick: bool = False
+) -> Measurement:
     if data.size < FEWEST_ROWS:
         raise MirobustError(f"Method 'robust' needs {FEWEST_ROWS} rows, and there are {data.size}.")
     ranks = Ranks.of(data.profile.points, data.is_label)

@@ -7,6 +7,7 @@ import numpy as np
 
 from mirobust.arrays import Flags, Floats, Ints
 from mirobust.compiled import kernel
+from mirobust.estimators.robust import tuning
 from mirobust.neighbors import Points
 from mirobust.seeds import scrambled
 
@@ -40,6 +41,12 @@ class Ranks(NamedTuple):
     @property
     def size(self) -> int:
         return self.below.shape[1]
+
+    @property
+    def has_classes(self) -> Flags:
+        """For nearest neighbours, which do best to count a few large levels as classes."""
+        few = min(tuning.MOST_LEVELS, self.size / tuning.ROWS_PER_NEIGHBOR)
+        return self.is_label | (self.distinct <= few)
 
     @property
     def quantiles(self) -> Floats:

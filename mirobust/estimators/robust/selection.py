@@ -1,13 +1,13 @@
 """What a candidate measures, and the rule that chooses between two measurements."""
 
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from mirobust.arrays import Floats
 from mirobust.estimators.robust import tuning
-from mirobust.inference.pointwise import standard_error, z_score
+from mirobust.inference.pointwise import standard_error, standard_errors, z_score
 
 
 class Kind(Enum):
@@ -50,39 +50,61 @@ class Measurement(NamedTuple):
         return z_score(self.pointwise_mi) > tuning.CLEAR
 
 
-def blend_by_paired_z(current: Measurement, challenger: Measurement) -> Measurement:
+class Blend(NamedTuple):
     """Î + w·(Î′ − Î), with w = clip((z − margin) / handover, 0, 1).
 
     z is the challenger's lead, less its bias allowance, in standard errors of the paired
     difference. Taking the larger value would take its luck too, and a threshold would make the
-    value jump.
+    value jump. The terms lie along the last axis, so many contests can be held at once.
     """
-    gain = challenger.pointwise_mi - current.pointwise_mi
-    lead, error = float(gain.mean()), standard_error(gain) + 1e-12
+
+    current: Floats
+    gain: Floats
+    weight: Floats
+    slope: Floats
+    """In Î′, by the delta method: luck moves the weight too, which widens the spread."""
+
+    @classmethod
+    def of(
+        cls, current: Floats, challenger: Floats, kind: Kind, extra_bias: Any, is_parametric: Any
+    ) -> "Blend":
+        """`kind` is the challenger's, and `is_parametric` tells of the current terms."""
+        gain = challenger - current
+        lead, error = gain.mean(axis=-1), standard_errors(gain) + 1e-12
+        margin, handover = _hurdle(current, is_parametric, kind, error)
+        weight = np.clip(((lead - np.maximum(extra_bias, 0)) / error - margin) / handover, 0, 1)
+        slope = np.minimum(weight + lead / error / handover, tuning.STEEPEST_SLOPE)
+        return cls(current, gain, weight, np.where(weight % 1, slope, weight))
+
+    @property
+    def terms(self) -> Floats:
+        shift = (self.weight - self.slope) * self.gain.mean(axis=-1)
+        return self.current + shift[..., None] + self.slope[..., None] * self.gain
+
+
+def blend_by_paired_z(current: Measurement, challenger: Measurement) -> Measurement:
     extra_bias = challenger.bias_allowance - current.bias_allowance
-    margin, handover = _hurdle(current, challenger, error)
-    weight = ((lead - max(extra_bias, 0)) / error - margin) / handover
-    if not 0 < weight < 1:
+    terms = current.pointwise_mi, challenger.pointwise_mi
+    blend = Blend.of(*terms, challenger.kind, extra_bias, current.kind is Kind.PARAMETRIC)
+    if not 0 < (weight := float(blend.weight)) < 1:
         return challenger if weight >= 1 else current
-    # Luck moves the weight too, which widens the spread.
-    delta_method_slope = min(weight + lead / error / handover, tuning.STEEPEST_SLOPE)
     return (challenger if weight > 0.5 else current)._replace(
-        pointwise_mi=current.pointwise_mi + weight * lead + delta_method_slope * (gain - lead),
+        pointwise_mi=blend.terms,
         bias_allowance=current.bias_allowance + weight * extra_bias,
         sources=current.sources | challenger.sources,
     )
 
 
-def _hurdle(current: Measurement, challenger: Measurement, error: float) -> tuple[float, float]:
+def _hurdle(current: Floats, is_parametric: Any, kind: Kind, error: Floats) -> tuple[Any, float]:
     """The margin and the handover. The more luck a challenger can have, the more it must lead."""
-    if challenger.kind is Kind.PREDICTIVE:
+    if kind is Kind.PREDICTIVE:
         return 0.0, tuning.HANDOVER / 2
+    own_error = standard_errors(current) + 1e-12
     # Normal data ends in a parametric measurement that is right, which noise must not displace.
-    is_guarded = current.kind is Kind.PARAMETRIC and challenger.kind is not Kind.PARAMETRIC
-    if is_guarded or not current.is_clear:
-        return tuning.GUARDED_MARGIN, tuning.HANDOVER
-    added_noise = error / (standard_error(current.pointwise_mi) + 1e-12)
-    return float(np.clip(added_noise, tuning.MARGIN, tuning.GUARDED_MARGIN)), tuning.HANDOVER
+    is_guarded = is_parametric & (kind is not Kind.PARAMETRIC)
+    is_guarded = is_guarded | (current.mean(axis=-1) <= tuning.CLEAR * own_error)
+    margin = np.clip(error / own_error, tuning.MARGIN, tuning.GUARDED_MARGIN)
+    return np.where(is_guarded, tuning.GUARDED_MARGIN, margin), tuning.HANDOVER
 
 
 def as_given(found: Measurement) -> Measurement:

@@ -106,10 +106,8 @@ class Side:
 
     @lazy
     def columns(self) -> Columns:
-        """For nearest neighbours, which do best to count a few large levels as classes."""
-        ranks = self.ranks
-        few = min(tuning.MOST_LEVELS, ranks.size / tuning.ROWS_PER_NEIGHBOR)
-        is_label = ranks.is_label | (ranks.distinct <= few)
+        """For nearest neighbours."""
+        ranks, is_label = self.ranks, self.ranks.has_classes
         values = ranks.below.T.astype(np.float64)
         values[:, ~is_label] = self.continuous[:, ~is_label[~ranks.is_label]]
         return Columns(values, ("",) * self.width, tuple(is_label.tolist()))

@@ -55,6 +55,7 @@ CONTRAST_BLOCK = 1200  # A cap. The network's bound is at most its log, 7.1 nats
 
 # Nearest neighbours.
 NEIGHBOR_COLUMNS = 3  # Measured. Against labels, where KSG cannot overshoot, twice as many.
+MOST_NEIGHBORS = 10  # A cap, and the default of `k`.
 ROWS_PER_NEIGHBOR = 30  # Measured.
 FEW_ROWS = 1000  # With fewer, KSG with k=1 has a spread of over 0.05 nats.
 FEWEST_NEIGHBOR_ROWS = 100  # Three neighbours at ROWS_PER_NEIGHBOR, rounded up.

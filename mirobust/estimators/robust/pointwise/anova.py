@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mirobust.arrays import Ints
+from mirobust.arrays import Floats, Ints
 from mirobust.estimators.robust.pointwise.contingency import repeating_classes
 from mirobust.estimators.robust.pointwise.gaussian import rank_resolution
 from mirobust.estimators.robust.search import Search
@@ -18,16 +18,23 @@ def classes_of_x(search: Search) -> Ints | None:
 
 
 def correlation_ratio(classes: Ints, search: Search) -> Iterator[Measurement]:
-    """−½ log(1 − η²) of y's normal scores. No y with that variance within classes holds less.
-
-    The variance is estimated without bias, so unlike a prediction it loses nothing to small
-    classes. A row that is alone in its class counts 0.
-    """
-    y, sizes = search.y.continuous[:, 0], np.bincount(classes)
-    means, own = np.bincount(classes, y) / sizes, sizes[classes]
-    squares = (y - means[classes]) ** 2 * own / np.maximum(own - 1, 1)
-    is_shared = own > 1
-    within = max(squares[is_shared].mean(), rank_resolution(search.size))
-    terms = (y**2 - 1 - np.log(within) - (squares - squares[is_shared].mean()) / within) / 2
+    terms = anova_terms(search.y.continuous.T, classes[None], np.bincount(classes)[classes][None])
     description = "the correlation ratio of the ranks"
-    yield Measurement(terms * is_shared, Kind.PARAMETRIC, description, search.columns)
+    yield Measurement(terms[0], Kind.PARAMETRIC, description, search.columns)
+
+
+def anova_terms(scores: Floats, classes: Ints, class_sizes: Ints) -> Floats:
+    """−½ log(1 − η²) of normal scores. No y with that variance within classes holds less.
+
+    Each array has a row for each question, and classes are numbered below N. The variance is
+    estimated without bias, so unlike a prediction it loses nothing to small classes. A row that is
+    alone in its class counts 0.
+    """
+    count, size = scores.shape
+    apart = classes + size * np.arange(count)[:, None]
+    means = np.bincount(apart.ravel(), scores.ravel())[apart] / class_sizes
+    squares = (scores - means) ** 2 * class_sizes / np.maximum(class_sizes - 1, 1)
+    is_shared = class_sizes > 1
+    typical = squares.sum(axis=1, keepdims=True) / is_shared.sum(axis=1, keepdims=True)
+    within = np.maximum(typical, rank_resolution(size))
+    return (scores**2 - 1 - np.log(within) - (squares - typical) / within) / 2 * is_shared

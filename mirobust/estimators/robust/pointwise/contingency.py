@@ -3,15 +3,18 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.special import digamma
 
-from mirobust.arrays import Floats, Ints
+from mirobust.arrays import Flags, Floats, Ints
+from mirobust.compiled import kernel
 from mirobust.data.labels import classes_of
+from mirobust.estimators.counting import digamma, digamma_plus_one
 from mirobust.estimators.robust import tuning
 from mirobust.estimators.robust.pointwise.infonce import hedged
 from mirobust.estimators.robust.ranks import Ranks
 from mirobust.estimators.robust.search import Search
 from mirobust.estimators.robust.selection import Kind, Measurement
+
+_PRIOR_STEPS = np.linspace(0, 1, 20)[:, None]  # On a log scale, from 0.01 to 10·N.
 
 
 def repeating_classes(side: Ranks) -> Ints | None:
@@ -32,17 +35,57 @@ def combinations(search: Search) -> list[Ints] | None:
 
 
 def contingency(classes: list[Ints], search: Search) -> Iterator[Measurement]:
-    """ψ(n_xy) + ψ(N) − ψ(n_x) − ψ(n_y) (Grassberger 1988), or leave-one-out if cells are sparse."""
-    y, x = classes
-    cells, sizes = classes_of(np.array(classes))
-    in_x, in_y, in_cell = np.bincount(x)[x], np.bincount(y)[y], sizes[cells]
-    description = "the counts of each combination"
-    if (in_cell == 1).mean() <= tuning.RARE_SHARE / 2:
-        terms = digamma(in_cell) + digamma(search.size) - digamma(in_x) - digamma(in_y)
-        yield Measurement(terms, Kind.PARAMETRIC, description, search.columns)
-    else:
-        terms = max((_left_out(x, y, cells), _left_out(y, x, cells)), key=np.mean)
-        yield Measurement(hedged(terms), Kind.PREDICTIVE, description, search.columns)
+    y, x = (side[None] for side in classes)
+    terms, is_sparse = contingency_terms(x, y)
+    kind = Kind.PREDICTIVE if is_sparse[0] else Kind.PARAMETRIC
+    yield Measurement(terms[0], kind, "the counts of each combination", search.columns)
+
+
+def contingency_terms(x: Ints, y: Ints) -> tuple[Floats, Flags]:
+    """ψ(n_xy) + ψ(N) − ψ(n_x) − ψ(n_y) (Grassberger 1988), or leave-one-out if cells are sparse.
+
+    x and y have a row for each question, with classes numbered below N. The flags tell the sparse.
+    """
+    size = x.shape[1]
+    in_x, in_y, in_cell = others = np.empty((3, *x.shape), np.intp)
+    _count_others(x.astype(np.intp), y.astype(np.intp), *others)
+    terms = digamma_plus_one(in_cell, size) + digamma(size)
+    terms -= digamma_plus_one(in_x, size) + digamma_plus_one(in_y, size)
+    is_sparse = (in_cell == 0).mean(axis=1) > tuning.RARE_SHARE / 2
+    for at in np.flatnonzero(is_sparse):
+        cells = classes_of(np.array([y[at], x[at]]))[0]
+        both = _left_out(x[at], y[at], cells), _left_out(y[at], x[at], cells)
+        terms[at] = hedged(max(both, key=np.mean))
+    return terms, is_sparse
+
+
+@kernel
+def _count_others(x: Ints, y: Ints, in_x: Ints, in_y: Ints, in_cell: Ints) -> None:
+    """How many other rows share each row's class of x, of y, and of both."""
+    size = x.shape[1]
+    rows = np.empty(size, np.intp)
+    for q in range(len(x)):
+        of_x, of_y = np.zeros(size, np.intp), np.zeros(size, np.intp)
+        for row in range(size):
+            of_x[x[q, row]] += 1
+            of_y[y[q, row]] += 1
+        ends, total = np.empty(size, np.intp), 0
+        for name in range(size):
+            ends[name], total = total, total + of_x[name]
+        for row in range(size):
+            in_x[q, row], in_y[q, row] = of_x[x[q, row]] - 1, of_y[y[q, row]] - 1
+            rows[ends[x[q, row]]] = row
+            ends[x[q, row]] += 1
+        within, start = np.zeros(size, np.intp), 0
+        while start < size:
+            members = rows[start : ends[x[q, rows[start]]]]
+            for row in members:
+                within[y[q, row]] += 1
+            for row in members:
+                in_cell[q, row] = within[y[q, row]] - 1
+            for row in members:
+                within[y[q, row]] = 0
+            start += len(members)
 
 
 def _left_out(x: Ints, y: Ints, cells: Ints) -> Floats:
@@ -55,12 +98,12 @@ def _left_out(x: Ints, y: Ints, cells: Ints) -> Floats:
     first[cells] = np.arange(len(cells))
     x, in_x, in_y = x[first], np.bincount(x)[x[first]] - 1, np.bincount(y)[y[first]] - 1
     share = np.maximum(in_y, 1) / (len(cells) - 1)
+    priors = 0.01 * (1000 * len(cells)) ** _PRIOR_STEPS
 
-    def of_cells(discount: float, prior: float) -> Floats:
+    def at_best_prior(discount: float) -> Floats:
         taken, own = np.minimum(sizes, discount), np.minimum(sizes - 1, discount)
-        spread = prior + np.bincount(x, taken)[x] - taken + own
-        return np.log(((sizes - 1 - own) / share + spread) / (in_x + prior))
+        weight = (sizes - 1 - own) / share + np.bincount(x, taken)[x] - taken + own
+        tried = np.log((weight + priors) / (in_x + priors))
+        return tried[(tried @ sizes).argmax()]
 
-    priors = np.geomspace(0.01, 10 * len(cells), 20)
-    tried = (of_cells(discount, prior) for discount in (0, 0.5, 1, 2, 4, 8) for prior in priors)
-    return max(tried, key=sizes.dot)[cells]
+    return max(map(at_best_prior, (0, 0.5, 1, 2, 4, 8)), key=sizes.dot)[cells]
