@@ -5,6 +5,7 @@ Run as `python -m benchmarks.verdicts audit` or `python -m benchmarks.verdicts f
 
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,70 +15,94 @@ import pandas as pd
 
 import mirobust
 from benchmarks.accuracy import tables
-from benchmarks.accuracy.tasks import RESULTS, tasks_of
+from benchmarks.accuracy.tasks import RESULTS, Task, each, tasks_of
 from mirobust.files import csv_bytes, write_files
 
+STUDIES = "hard", "benchmark"
+_MOST_CUT_ROWS = 400
 _LEAST_TRUTH = 0.1  # An error counts as a share of the truth, or of this if that is smaller.
 
 
-def audits(seed: int, only: tuple[str, ...], tests: tuple[str, ...]) -> Iterator[dict[str, Any]]:
-    for study in ("hard", "benchmark"):
-        for name, data, truth in tasks_of(study, seed, only or None):
-            if truth is not None:
-                found = mirobust.audit(data, None, methods="robust", tests=tests or None, seed=seed)
-                value = found.table["estimate"][0]
-                yield {
-                    "task": name,
-                    "truth": truth,
-                    "estimate": value,
-                    "error": abs(value - truth) / max(truth, _LEAST_TRUTH),
-                    "grade": found.grade("robust"),
-                    "plain": found.verdict.startswith("Report") and bool(found.trusted),
-                    "failures": " ".join(found.failures["robust"]),
-                }
+def audits(seed: int, only: tuple[str, ...]) -> pd.DataFrame:
+    """Each task as it is, and cut to few rows, where far more of the values are wrong."""
+    tasks = (task for study in STUDIES for task in tasks_of(study, seed, only or None))
+    return each(partial(_audit, seed=seed), (task for task in tasks if task.truth is not None))
 
 
-def rankings(seed: int, only: tuple[str, ...]) -> Iterator[dict[str, Any]]:
-    for name, x, y in tables.tables_in(tables.DEVELOPMENT + tables.KEPT_ASIDE.lstrip()):
-        if not only or name in only:
-            start = time.process_time()
-            found = mirobust.features(x, y, seed=seed)
-            table, is_informative = found.table, found.table["role"] == "informative"
-            belied = is_informative != (table["gain_low"] > 0)
-            belied |= is_informative != (table["q_value"] <= 0.05)
-            belied |= ~is_informative & (table["gain"] > 2 * table["gain_stderr"])
-            yield {
-                "table": name,
-                "columns": len(table),
-                "informative": int(is_informative.sum()),
-                "belied": int(belied.sum()),
-                "falls": int((np.diff(table["cumulative"]) < 0).sum()),
-                "estimate": found.estimate.value,
-                "gains": table["gain"].sum(),
-                "rest": found.rest.value,
-                "seconds": time.process_time() - start,
+def _audit(task: Task, seed: int) -> list[dict[str, Any]]:
+    rows, size = [], task.data.size
+    for kept in (size, int(np.clip(size // 8, 100, _MOST_CUT_ROWS))):
+        data = task.data.rows(np.sort(task.data.rng("cut").permutation(size)[:kept]))
+        found = mirobust.audit(data, None, methods="robust", seed=seed, jobs=1)
+        value = found.table["estimate"][0]
+        rows.append(
+            {
+                "task": task.name,
+                "rows": kept,
+                "cut": kept < size,
+                "truth": task.truth,
+                "estimate": value,
+                "error": abs(value - task.truth) / max(task.truth, _LEAST_TRUTH),
+                "grade": found.grade("robust"),
+                "plain": found.is_plain,
+                "failures": " ".join(found.failures["robust"]),
             }
+        )
+    return rows
+
+
+def audit_summary(table: pd.DataFrame) -> Iterator[str]:
+    for is_cut, rows in table.groupby("cut"):
+        kinds = {"off by over 20%": rows["error"] > 0.2, "within 5%": rows["error"] < 0.05}
+        for kind, own in kinds.items():
+            size = "Cut to few rows" if is_cut else "As they are"
+            yield f"{size}, {kind}: {rows['plain'][own].sum()} of {own.sum()} say to report it."
+
+
+def rankings(seed: int, only: tuple[str, ...]) -> pd.DataFrame:
+    listed = tables.tables_in(tables.DEVELOPMENT + tables.KEPT_ASIDE.lstrip())
+    return each(partial(_ranking, seed=seed), (t for t in listed if not only or t.name in only))
+
+
+def _ranking(question: tables.Table, seed: int) -> list[dict[str, Any]]:
+    start = time.process_time()
+    found = mirobust.features(question.x, question.y, seed=seed, jobs=1)
+    table, is_informative = found.table, found.table["role"] == "informative"
+    belied = is_informative != (table["gain_low"] > 0)
+    belied |= is_informative != (table["q_value"] <= 0.05)
+    belied |= ~is_informative & (table["gain"] > 2 * table["gain_stderr"])
+    row = {
+        "table": question.name,
+        "columns": len(table),
+        "informative": int(is_informative.sum()),
+        "belied": int(belied.sum()),
+        "falls": int((np.diff(table["cumulative"]) < 0).sum()),
+        "estimate": found.estimate.value,
+        "gains": table["gain"].sum(),
+        "rest": found.rest.value,
+        "seconds": time.process_time() - start,
+    }
+    return [row]
+
+
+def ranking_summary(table: pd.DataFrame) -> Iterator[str]:
+    columns, belied, falls = (table[name].sum() for name in ("columns", "belied", "falls"))
+    yield f"{len(table)} tables, {columns} columns: {belied} roles belied, {falls} falls."
+
+
+PARTS = {"audit": (audits, audit_summary), "features": (rankings, ranking_summary)}
 
 
 @click.command()
-@click.argument("part", type=click.Choice(["audit", "features"]))
+@click.argument("part", type=click.Choice(list(PARTS)))
 @click.option("--only", multiple=True, help="The name of a task or a table.")
-@click.option("--test", "tests", multiple=True, help="Of the audit.  [default: all]")
 @click.option("--seed", default=77)
 @click.option("--out", type=Path, default=RESULTS)
-def main(part: str, only: tuple[str, ...], tests: tuple[str, ...], seed: int, out: Path) -> None:
-    rows = []
-    for row in audits(seed, only, tests) if part == "audit" else rankings(seed, only):
-        rows.append(row)
-        click.echo("  ".join(f"{v:.3f}" if isinstance(v, float) else str(v) for v in row.values()))
-    table = pd.DataFrame(rows)
-    if part == "audit":
-        for kind, own in (
-            ("Off by over 20%", table["error"] > 0.2),
-            ("Within 5%", table["error"] < 0.05),
-        ):
-            click.echo(f"{kind}: {table['plain'][own].sum()} of {own.sum()} say to report it.")
+def main(part: str, only: tuple[str, ...], seed: int, out: Path) -> None:
+    measured, summary = PARTS[part]
+    table = measured(seed, only)
     write_files({out / f"verdicts_{part}.csv": csv_bytes(table.round(3))})
+    click.echo("\n".join(summary(table)))
 
 
 if __name__ == "__main__":

@@ -35,6 +35,7 @@ def audit(
     x: Any,
     y: Any,
     *,
+    given: Any = None,
     methods: Sequence[str] | None = None,
     tests: Sequence[str] | None = None,
     repeats: int = 1,
@@ -43,6 +44,7 @@ def audit(
     seed: int = 0,
     discrete_x: Discrete = False,
     discrete_y: Discrete | None = None,
+    discrete_given: Discrete = False,
     groups: Any = None,
     weights: Any = None,
     independent: bool = False,
@@ -56,11 +58,11 @@ def audit(
     """Change the data in ways that keep its true information, and see which estimates move.
 
     Args:
-        x, y, discrete_x, discrete_y, groups, weights, independent, drop_missing, keep_missing:
-            As for `estimate`.
+        x, y, given, discrete_x, discrete_y, discrete_given, groups, weights, independent,
+            drop_missing, keep_missing: As for `estimate`.
         methods: The estimators to test. By default, all that suit the data.
         tests: Some of "scaling", "monotone", "mixing", "copies", "noise", "rows", "parts",
-            "rising" and "null".
+            "rising", "fit" and "null".
         repeats: Random draws of each change.
         rows: A larger table is tested on this many of its rows, drawn at random.
         unit: "nats" or "bits".
@@ -73,6 +75,8 @@ def audit(
     data = as_dataset(
         x,
         y,
+        given=given,
+        discrete_given=discrete_given,
         discrete_x=discrete_x,
         discrete_y=discrete_y,
         groups=groups,

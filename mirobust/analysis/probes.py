@@ -13,13 +13,12 @@ from mirobust.data.dataset import Dataset
 from mirobust.errors import MirobustError
 from mirobust.estimators import Estimate, measure
 from mirobust.estimators.run import Run
+from mirobust.threads import map_threads, serial_blas
 
-PARTS, RISING, NULL = PROBES = "parts", "rising", "null"
+PARTS, RISING, FIT, NULL = PROBES = "parts", "rising", "fit", "null"
 _PART_SIZES = (1, 5, 25)
 _SURROGATES = 4
-# Of the value. A value that gained this much from the second half of its rows has more to gain.
-_RISING_SHARE = 0.04
-_HARMLESS_SHARE = 0.1
+HARMLESS_SHARE = 0.1  # Of the value: what it may lack, or owe to chance, and still be reported.
 
 
 class Probe(NamedTuple):
@@ -37,30 +36,40 @@ def probes(
     data: Dataset, method: str, run: Run, whole: Estimate, tests: Collection[str]
 ) -> Iterator[Probe]:
     error = whole.stderr or 0.0
-    if PARTS in tests and data.x.width > 1:
-        found = []
-        for part in _parts(data):
-            own = measure(part, method=method, stderr=True)
-            # Columns that were picked on these rows gain up to log d each by luck.
-            luck = part.x.width * np.log(data.x.width * data.y.width) / data.size
-            tolerance = max(2 * error, NEGLIGIBLE_NATS, 0.05 * whole.value) + luck
-            numbers = own.value, own.stderr or 0, own.value - whole.value, tolerance
-            found.append(Probe(PARTS, "the best few columns", *numbers))
-        yield max(found, key=lambda probe: probe.drift - probe.tolerance)
-    if RISING in tests:
+    harmless = max(NEGLIGIBLE_NATS, HARMLESS_SHARE * whole.value)
+    parts = list(_parts(data)) if PARTS in tests and data.x.width > 1 else []
+    halves = [data.rows(rows) for rows in _halves(data, run)] if RISING in tests else []
+
+    def attempt(sample: Dataset) -> Estimate | None:
         try:
-            halves = [measure(data.rows(rows), method=method).value for rows in _halves(data, run)]
-        except MirobustError:  # Half of the rows are too few.
-            halves = []
-        if halves:
-            # Between them the halves hold the same rows as the whole, so most of its noise cancels.
-            tolerance = max(0.6 * error, NEGLIGIBLE_NATS, _RISING_SHARE * whole.value)
-            mean = float(np.mean(halves))
-            yield Probe(RISING, "each half in turn", mean, error, whole.value - mean, tolerance)
+            return measure(sample, method=method, stderr=sample.size == data.size)
+        except MirobustError:  # Half of the rows are too few, or a part drifts.
+            return None
+
+    found = map_threads(attempt, [*halves, *parts], worthwhile=run.method.builtin)
+    of_parts = []
+    for part, own in zip(parts, found[len(halves) :], strict=True):
+        # Columns that were picked on these rows gain up to log d each by luck.
+        luck = part.x.width * np.log(data.x.width * data.y.width) / data.size
+        tolerance = max(2 * error, NEGLIGIBLE_NATS, harmless / 2) + luck
+        if own:
+            numbers = own.value, own.stderr or 0, own.value - whole.value, tolerance
+            of_parts.append(Probe(PARTS, "the best few columns", *numbers))
+    if of_parts:
+        yield max(of_parts, key=lambda probe: probe.drift - probe.tolerance)
+    if len(values := [half.value for half in found[: len(halves)] if half]) == 2:
+        # A shortfall that goes as 1/N is as large as this rise. Between them the halves hold the
+        # same rows as the whole, so most of its noise cancels.
+        mean, tolerance = float(np.mean(values)), max(0.6 * error, harmless)
+        yield Probe(RISING, "each half in turn", mean, error, whole.value - mean, tolerance)
+    if FIT in tests and run.fit.shortfall:
+        with serial_blas():  # A large misfit is overrated, so it counts only up to the value.
+            missed = min(run.fit.shortfall(), max(whole.value, 2 * harmless))
+        yield Probe(FIT, "beyond its model", whole.value + missed, error, missed, harmless)
     if NULL in tests and run.data.x.width and run.data.y.width:
         chance = run.chance_values(_SURROGATES)
         spread = float(chance.std(ddof=1) / np.sqrt(_SURROGATES))
-        tolerance = max(error, 2 * spread, NEGLIGIBLE_NATS, _HARMLESS_SHARE * whole.value)
+        tolerance = max(error, 2 * spread, harmless)
         yield Probe(NULL, "y out of step", chance.mean(), spread, chance.mean(), tolerance)
 
 

@@ -1,6 +1,6 @@
 """From the audit's trials to its verdict."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -9,17 +9,18 @@ import numpy as np
 import pandas as pd
 
 from mirobust.analysis.findings import Findings, Grid
-from mirobust.analysis.probes import NULL, PARTS, PROBES, RISING, Probe
+from mirobust.analysis.probes import FIT, NULL, PARTS, PROBES, RISING, Probe
 from mirobust.analysis.stress import AS_GIVEN, LOWER_BOUND, NEGLIGIBLE_NATS, STANDARD_ERRORS, Change
 from mirobust.analysis.wording import in_plain_terms, plus_minus
 from mirobust.estimators import Estimate
+from mirobust.estimators.robust.tuning import AMPLE_ROWS
 from mirobust.units import NATS_PER
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _ROUGH, _LEAST_NATS = 0.2, 0.1  # Two errors as a share of the value, or of the least.
-_ROWS_PER_COLUMN = 10  # With fewer, only the simplest models can be fitted at all.
+_NOTABLE_RISE = 0.4  # Of the tolerance.
 _PROBE_CAUSES = {PARTS: "keeping only the best few columns", NULL: "parting x from y only"}
 
 
@@ -87,20 +88,21 @@ class Audit(Findings):
         if NULL in failed or (failed and method != LOWER_BOUND):
             return "FAIL"
         if method == LOWER_BOUND:
-            return "FLOOR" if failed or self._finds_more(method) or self._limit else "PASS"
+            return "FLOOR" if failed or self._finds_more(method) or self._is_at_ceiling else "PASS"
         # A steady value is no better than one that it agrees with, and that is known to be low.
         is_low = LOWER_BOUND in self.failures and self.grade(LOWER_BOUND) == "FLOOR"
         is_low = is_low and self._finds_more(LOWER_BOUND) != method
         return "LOW" if is_low or self._finds_more(method) else "PASS"
 
     @property
+    def is_plain(self) -> bool:
+        """Whether the verdict is to report a value as it stands."""
+        return self.trusted is not None and self._caveat(self.trusted) is None
+
+    @property
     def verdict(self) -> str:
         if self.trusted:
-            given = self._given(self.trusted)
-            value = plus_minus(given["estimate"], given["stderr"])
-            doubt = 2 * given["stderr"] / max(given["estimate"], _LEAST_NATS / NATS_PER[self.unit])
-            lead = "The rows allow only a rough value:" if doubt > _ROUGH else "Report"
-            return f"{lead} {value} {self.unit}, from {self.trusted}."
+            return self._report(self.trusted)
         if self.floor is not None:
             row = self._floor_row()
             value = plus_minus(row["estimate"], row["stderr"])
@@ -123,7 +125,12 @@ class Audit(Findings):
         return draw_scorecard(self.table, grades, self.target, self.verdict)
 
     def as_dict(self) -> dict[str, Any]:
-        found = {"trusted": self.trusted, "floor": self.floor, "failures": self.failures}
+        found: dict[str, Any] = {
+            "trusted": self.trusted,
+            "is_plain": self.is_plain,
+            "floor": self.floor,
+        }
+        found |= {"failures": self.failures}
         return found | super().as_dict()
 
     def _grid(self) -> Grid:
@@ -144,13 +151,30 @@ class Audit(Findings):
             remarks += in_plain_terms(replace(self.estimates[self.trusted], value=value))
         return remarks
 
+    def _caveat(self, method: str) -> str | None:
+        """Why a value that passes every test is still not to be quoted plainly."""
+        given = self._given(method)
+        value, error = (given[name] * NATS_PER[self.unit] for name in ("estimate", "stderr"))
+        if not self._is_shown(method) and self.data.size < AMPLE_ROWS:
+            return f"No dependence is shown, but {self.data.size:,} rows can hide an intricate one"
+        if 2 * error > _ROUGH * max(value, _LEAST_NATS):
+            return "The rows allow only a rough value"
+        return None
+
+    def _report(self, method: str) -> str:
+        given = self._given(method)
+        value = f"{plus_minus(given['estimate'], given['stderr'])} {self.unit}, from {method}"
+        if caveat := self._caveat(method):
+            return f"{caveat}: {value}."
+        return f"Report {value}{'' if self._is_shown(method) else ': no dependence is shown'}."
+
+    def _is_shown(self, method: str) -> bool:
+        given = self._given(method)
+        return bool(given["estimate"] > 2 * given["stderr"])
+
     @property
-    def _limit(self) -> str:
-        """What holds the lower bound down, whatever the tests say."""
-        found = self.estimates[LOWER_BOUND]
-        if found.n < _ROWS_PER_COLUMN * len(found.x_columns + found.y_columns):
-            return "it has too few rows for the columns that it draws on"
-        return "it is at its ceiling" * any("ceiling" in note for note in found.notes)
+    def _is_at_ceiling(self) -> bool:
+        return any("ceiling" in note for note in self.estimates[LOWER_BOUND].notes)
 
     def _floor_row(self) -> pd.Series:
         rows = self._by_method[LOWER_BOUND]
@@ -164,24 +188,33 @@ class Audit(Findings):
             after, lead = worst["estimate"], f"{method} fails {', '.join(failed)}:"
             if worst["test"] == RISING:
                 return f"{lead} twice the rows raise it from {after:z.3f} to {before:z.3f}."
+            if worst["test"] == FIT:
+                return f"{lead} x and y are related in a way that its model leaves out."
             causes = {c.name: c.cause for changes in self.tests.values() for c in changes}
             cause = causes.get(worst["change"]) or _PROBE_CAUSES[worst["test"]]
             return f"{lead} {cause} takes it from {before:z.3f} to {after:z.3f}."
         if rival := self._finds_more(method):
             return f"{method} is steady, but misses information that {rival} finds."
         if self.grade(method) != "PASS":
-            why = self._limit if method == LOWER_BOUND else "no higher than a floor"
+            why = "it is at its ceiling" if method == LOWER_BOUND else "no higher than a floor"
             return f"{method} is steady, but {why}."
+        return " ".join(self._passing_remarks(method))
+
+    def _passing_remarks(self, method: str) -> Iterator[str]:
+        rows = self._by_method[method]
         changed = rows[~rows["test"].isin(PROBES)]
         if len(fallen := changed[changed["drift"] < -changed["tolerance"]]):
             worst = fallen.loc[fallen["drift"].idxmin()]
-            return (
+            yield (
                 f"{method} passes. As a lower bound it may fall on a harder table, and it does, to "
                 f"{worst['estimate']:z.3f} ({worst['change']})."
             )
-        return (
-            f"{method} passes: no change moves it by more than {changed['drift'].abs().max():.3f}."
-        )
+        else:
+            most = changed["drift"].abs().max()
+            yield f"{method} passes: no change moves it by more than {most:.3f}."
+        for row in rows[rows["test"] == RISING].itertuples():
+            if row.drift > max(_NOTABLE_RISE * row.tolerance, row.stderr):
+                yield f"Twice the rows raised it by {row.drift:.3f}, and it may still lack as much."
 
     def _finds_more(self, method: str) -> str | None:
         """A credible method with a clearly higher value. robust errs low even where it fails."""

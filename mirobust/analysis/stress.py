@@ -77,7 +77,7 @@ def suitable_methods(data: Dataset) -> tuple[list[str], list[str]]:
     """The methods to audit by default, and a note on each that is left out."""
     if data.weights is not None:
         return ["robust"], ["Not tested: the other methods, as they take no weights."]
-    width = data.x.width + data.y.width
+    width = len(data.names)
     # An error bar splits the smallest sample in two, and each part must span the columns.
     too_wide = data.size * _smallest_share(data) / 2 < width + NOISE_COLUMNS + 10
     reasons: dict[tuple[str, ...], str] = {}
@@ -87,6 +87,11 @@ def suitable_methods(data: Dataset) -> tuple[list[str], list[str]]:
         reasons["lnc", "lnc2"] = "they are made for few columns and many rows"
     if too_wide:
         reasons["gaussian",] = "it needs many more rows than columns"
+    if data.given.width:
+        unable = tuple(name for name, method in METHODS.items() if not method.conditional)
+        reasons = {unable: "they take no given columns"} | {
+            names: why for names, why in reasons.items() if not {*names} <= {*unable}
+        }
     methods = [name for name in METHODS if not any(name in names for names in reasons)]
     return methods, [f"Not tested: {', '.join(names)}, as {why}." for names, why in reasons.items()]
 

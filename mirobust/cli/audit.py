@@ -11,6 +11,7 @@ from mirobust.cli.common import progress_bar
 
 @click.command("audit")
 @tables.table_options
+@tables.columns_option("given", "Count only what x adds to these.")
 @click.option(
     "--method",
     "methods",
@@ -23,7 +24,7 @@ from mirobust.cli.common import progress_bar
     "tests",
     multiple=True,
     metavar="NAMES",
-    help="Some of scaling, monotone, mixing, copies, noise, rows, parts, rising and null."
+    help="Some of scaling, monotone, mixing, copies, noise, rows, parts, rising, fit and null."
     "  [default: all]",
 )
 @click.option(
@@ -35,6 +36,7 @@ from mirobust.cli.common import progress_bar
 @tables.findings_options
 def command(
     request: tables.TableRequest,
+    given: tuple[str, ...],
     methods: tuple[str, ...],
     tests: tuple[str, ...],
     out: Path,
@@ -48,7 +50,7 @@ def command(
     """
     from mirobust.analysis.audit import audit
 
-    chosen = request.select()
+    chosen = request.select(given=given)
     with progress_bar("Auditing") as progress:
         found = audit(
             chosen,

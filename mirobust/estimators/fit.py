@@ -1,5 +1,6 @@
 """What a method returns."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -21,3 +22,5 @@ class Fit(NamedTuple):
     y_columns: tuple[str, ...] = ()
     pointwise: Floats | None = None
     """From a method that is a mean over the rows: each row's term."""
+    shortfall: Callable[[], float] | None = None
+    """From a method that can test its own model: the nats that this is seen to leave out."""

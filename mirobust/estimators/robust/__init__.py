@@ -49,6 +49,7 @@ def robust(data: Dataset, *, k: Count = tuning.MOST_NEIGHBORS, quick: bool = Fal
         x_columns=x_names,
         y_columns=y_names,
         pointwise=found.pointwise_mi + (value - found.value),
+        shortfall=found.shortfall,
     )
 
 

@@ -31,6 +31,11 @@ def negentropy(rows: Floats) -> float:
     )
 
 
+def beyond_normal(x: Floats, y: Floats) -> float:
+    """The information that a normal model leaves out: J(x, y) − J(x) − J(y), by negentropy J."""
+    return max(negentropy(np.hstack([x, y])) - negentropy(x) - negentropy(y), 0)
+
+
 def _firm(estimate: float, limit: float) -> float:
     """Firm thresholding (Gao and Bruce 1997): 0 up to the limit, and whole from 1.25 times it."""
     return min(max(5 * (estimate - limit), 0.0), abs(estimate))

@@ -1,5 +1,6 @@
 """What a candidate measures, and the rule that chooses between two measurements."""
 
+from collections.abc import Callable
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
@@ -36,6 +37,8 @@ class Measurement(NamedTuple):
     """Whether it can resolve no more. None leaves that to the resolution of ranks."""
     sources: frozenset[str] = frozenset()
     """The names of the candidates that have a share in it."""
+    shortfall: Callable[[], float] = float
+    """The nats that its model is seen to leave out. Only `audit` asks, so it is found on demand."""
 
     @classmethod
     def nothing(cls, size: int, description: str) -> "Measurement":
@@ -124,4 +127,5 @@ def total(parts: list[Measurement]) -> Measurement:
         sum(part.bias_allowance for part in parts),
         any(part.at_ceiling for part in parts),
         frozenset[str]().union(*(part.sources for part in parts)),
+        lambda: sum(part.shortfall() for part in parts),
     )

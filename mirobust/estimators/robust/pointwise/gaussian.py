@@ -1,6 +1,7 @@
 """The information of a normal vector: −½ Σ log(1 − ρ²) over its canonical correlations."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from scipy.special import digamma
@@ -8,7 +9,7 @@ from scipy.special import digamma
 from mirobust.arrays import Floats
 from mirobust.estimators.cca import CanonicalPairs
 from mirobust.estimators.robust import tuning
-from mirobust.estimators.robust.normality import unrepeated
+from mirobust.estimators.robust.normality import beyond_normal, unrepeated
 from mirobust.estimators.robust.pointwise.density_ratio import (
     Density,
     fits_by_construction,
@@ -60,7 +61,10 @@ def gaussian(view: View, search: Search) -> Iterator[Measurement]:
         columns |= side.notable(loadings, side.numeric.positions) if is_own else view.columns
     description = f"a normal model of {view.description}"
     ceiling = is_at_ceiling(information[0], search)
-    yield Measurement(terms, Kind.PARAMETRIC, description, columns, at_ceiling=ceiling)
+    shortfall = partial(beyond_normal, *(s[: tuning.NORMALITY_ROWS, :real].copy() for s in (u, v)))
+    yield Measurement(
+        terms, Kind.PARAMETRIC, description, columns, at_ceiling=ceiling, shortfall=shortfall
+    )
 
 
 def correlation(view: View, search: Search) -> Iterator[Measurement]:
