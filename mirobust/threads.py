@@ -79,7 +79,16 @@ class _SerialBlas:
         with self.lock:
             self.callers -= 1
             if not self.callers:
+                _release_blas()
                 self.limiter.restore_original_limits()
+                _release_blas()
+
+
+def _release_blas() -> None:
+    """From threadpoolctl 3.8, only the thread that set a limit may change it, unless released."""
+    for library in _blas().lib_controllers:
+        if hasattr(library, "clear_controlling_thread"):
+            library.clear_controlling_thread(force=True)
 
 
 @cache

@@ -21,6 +21,7 @@ from mirobust.data.ties import with_exact_ties
 from mirobust.errors import MirobustError, check_whole
 from mirobust.estimators import METHODS, Estimate
 from mirobust.estimators.measure import estimate_of, start
+from mirobust.estimators.robust import reads_alike
 from mirobust.estimators.run import Run
 from mirobust.experiment.study import Progress
 from mirobust.inference.dependence import settled
@@ -123,6 +124,8 @@ def audit(
     with threads.limit(jobs):
         made = {methods[0]: first(methods[0])}  # Outside the study, it refuses bad data at once.
         reused = {} if drawn else {(methods[0], AS_GIVEN): made[methods[0]][1]}
+        if (LOWER_BOUND, AS_GIVEN) in reused:
+            reused |= {(LOWER_BOUND, name): made[LOWER_BOUND][1] for name in _unchanged(trials)}
         results = trials.run(jobs, progress, cached=folder is not None, known=reused)
         table = scorecard(results.summary, chosen)
         # Only a method whose value might be reported is worth the further questions.
@@ -134,6 +137,14 @@ def audit(
     estimates = {method: estimate for method, (_, estimate) in made.items()}
     found = Audit(table, data, results, tuple(notes), (), chosen, estimates)
     return found.written(trials, folder, source)
+
+
+def _unchanged(trials: Trials) -> list[str]:
+    """The changes that hand `robust` the very same input, so that it need not run again."""
+    data = trials.data
+    if trials.repeats > 1 or data.given.width or not data.independent:
+        return []  # Other draws, and the allowances around it, might tell them apart.
+    return [name for name in trials.variants if reads_alike(data, trials.variant(name))]
 
 
 _DRIFT = {

@@ -118,7 +118,7 @@ def flow(
                         )
                         continue
                     if name not in limits:
-                        limits[name] = run.chance_values(surrogates).max()
+                        limits[name] = run.chance_values(range(surrogates)).max()
                     found = {"": run.fit.value, "_stderr": run.stderr(), "_limit": limits[name]}
                     row |= {name + end: nats / NATS_PER[unit] for end, nats in found.items()}
                     notes += run.notes if name == "transfer" and delay == 1 else []

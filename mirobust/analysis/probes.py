@@ -67,8 +67,10 @@ def probes(
             missed = min(run.fit.shortfall(), max(whole.value, 2 * harmless))
         yield Probe(FIT, "beyond its model", whole.value + missed, error, missed, harmless)
     if NULL in tests and run.data.x.width and run.data.y.width:
-        chance = run.chance_values(_SURROGATES)
-        spread = float(chance.std(ddof=1) / np.sqrt(_SURROGATES))
+        chance = run.chance_values(range(_SURROGATES // 2))
+        if np.abs(chance).max() > harmless / 2:
+            chance = np.append(chance, run.chance_values(range(len(chance), _SURROGATES)))
+        spread = float(chance.std(ddof=1) / np.sqrt(len(chance)))
         tolerance = max(error, 2 * spread, harmless)
         yield Probe(NULL, "y out of step", chance.mean(), spread, chance.mean(), tolerance)
 

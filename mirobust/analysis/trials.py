@@ -5,17 +5,18 @@ import math
 from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from mirobust.data.dataset import Dataset
-from mirobust.estimators import Estimate
+from mirobust.estimators import METHODS, Estimate
 from mirobust.experiment.config.document import config_text
 from mirobust.experiment.config.settings import FORMAT, Config, parse_config
-from mirobust.experiment.config.steps import make_step
+from mirobust.experiment.config.steps import Step, make_step
 from mirobust.experiment.config.sweep import Label, literal
 from mirobust.experiment.execution.plan import Plan, Point, sample_digest
-from mirobust.experiment.execution.trial import Outcome, Recipe
+from mirobust.experiment.execution.trial import Outcome, Recipe, Sampler
 from mirobust.experiment.results.folder import Results
 from mirobust.experiment.results.placement import relative_path
 from mirobust.experiment.study import Progress, Study, Workers
@@ -57,14 +58,12 @@ class Trials:
 
         `known` has, by method and variant, the estimates that are made already and draw nothing.
         """
-        sample = Sample(self.data)
-        source = make_step("source", "table", digest=sample_digest(sample))
+        sample, source = self._source
         points = []
-        for method, (label, transforms) in itertools.product(self.methods, self.variants.items()):
-            steps = (source, *(make_step("transformation", **step) for step in transforms))
+        for method, label in itertools.product(self.methods, self.variants):
             estimator = make_step("estimator", method, seed=self.data.seed, stderr=True)
             labels = {"method": method, self.axis: label}
-            points.append(Point(labels, Recipe(steps, estimator), self.repeats))
+            points.append(Point(labels, Recipe(self._steps(label), estimator), self.repeats))
         axes: dict[str, list[Label]] = {"method": [*self.methods], self.axis: [*self.variants]}
         outline = Config(self.name, self.title, self.data.seed, self.unit, axes)
         plan = Plan(outline, points, {source.key: sample})
@@ -74,8 +73,24 @@ class Trials:
                 numbers = made.value, made.stderr or 0.0, math.nan, math.nan, math.nan
                 study.outcomes[trial] = Outcome(*numbers, made.n, list(made.notes))
         study.left = [trial for trial in study.left if trial not in study.outcomes]
-        with closing(Workers(jobs)) as workers:
+        # Threads share the GIL, but for a few trials that costs less than starting processes.
+        threaded = self.repeats == 1 and all(METHODS[method].builtin for method in self.methods)
+        with closing(Workers(jobs, threaded=threaded)) as workers:
             return study.finish(workers, progress)
+
+    def variant(self, label: Any) -> Dataset:
+        """The data of its first repeat."""
+        sample, source = self._source
+        return Sampler(self.data.seed, {source.key: sample}).sample(self._steps(label), 0).data
+
+    @cached_property
+    def _source(self) -> tuple[Sample, Step]:
+        sample = Sample(self.data)
+        return sample, make_step("source", "table", digest=sample_digest(sample))
+
+    def _steps(self, label: Any) -> tuple[Step, ...]:
+        steps = (make_step("transformation", **step) for step in self.variants[label])
+        return self._source[1], *steps
 
     def exported(self, out: Path, source: Source | None) -> Config:
         """The config in `out` that reads the user's file, or else a copy of the data there."""

@@ -1,5 +1,7 @@
 """The `mirobust` command. Each subcommand is `command` in the module of its name."""
 
+import atexit
+import gc
 import importlib
 import logging
 import sys
@@ -36,6 +38,9 @@ class _Warnings(logging.Handler):
 
 
 _WARNINGS = _Warnings(logging.WARNING)
+atexit.register(
+    gc.freeze
+)  # The last collection would take half a second, and frees nothing of use.
 
 
 class LazyGroup(click.Group):

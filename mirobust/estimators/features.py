@@ -34,8 +34,3 @@ def one_hot(column: Floats | Ints, most: int | None = None) -> Floats:
 def standardized(table: Floats) -> Floats:
     centred = table - table.mean(axis=0)
     return centred / np.maximum(centred.std(axis=0), 1e-300)
-
-
-def linear_spline_basis(table: Floats, knots: Floats) -> Floats:
-    """For each value, the hat function of each of some evenly spaced knots, along a new axis."""
-    return np.maximum(1 - np.abs(table[..., None] - knots) / (knots[1] - knots[0]), 0)

@@ -85,8 +85,8 @@ class Run:
             progress(draws, draws)
         return found
 
-    def chance_values(self, count: int) -> Floats:
-        """What the method's quick form reads, this many times, with y turned round in time."""
+    def chance_values(self, numbers: range) -> Floats:
+        """What the method's quick form reads on these surrogates, with y turned round in time."""
         dependence = self.dependence or Dependence(equal_blocks(self.data.size, 1))
         with serial_blas():
             found = chance_values(
@@ -94,7 +94,7 @@ class Run:
                 dependence,
                 lambda data: self._value(data, **self.method.shortcut or {}),
                 self.step,
-                range(count),
+                numbers,
             )
         return found - self.chance
 

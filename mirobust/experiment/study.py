@@ -15,7 +15,7 @@ from mirobust.experiment.config.settings import Config, load_config
 from mirobust.experiment.execution.cluster import Cluster
 from mirobust.experiment.execution.dispatch import Finished, dispatch, run_here
 from mirobust.experiment.execution.fingerprint import versions
-from mirobust.experiment.execution.local import Processes
+from mirobust.experiment.execution.local import Processes, Threads
 from mirobust.experiment.execution.plan import Plan, describe, make_plan
 from mirobust.experiment.execution.smoke import rows_of, smoke_test
 from mirobust.experiment.execution.store import Store, log_header, why_unusable
@@ -152,11 +152,14 @@ class Study:
 class Workers:
     """Where trials run. Processes start when first needed, and serve one study after another."""
 
-    def __init__(self, jobs: int | None = None, scheduler: str | None = None) -> None:
+    def __init__(
+        self, jobs: int | None = None, scheduler: str | None = None, *, threaded: bool = False
+    ) -> None:
         if jobs is not None and jobs < 1:
             raise MirobustError(f"jobs must be 1 or more, not {jobs}.")
         self.cores = min(jobs or threads.available(), threads.available())
-        self.pool = Cluster(scheduler) if scheduler else Processes(self.cores)
+        local = Threads if threaded and self.cores > 1 else Processes
+        self.pool = Cluster(scheduler) if scheduler else local(self.cores)
 
     def run(self, study: Study, job: Job) -> Iterator[Finished]:
         is_small = self.cores == 1 or len(study.left) == 1 or study.is_quick()

@@ -18,6 +18,7 @@ from mirobust.estimators.robust.conditional import conditional
 from mirobust.estimators.robust.ranks import Ranks, without_copies
 from mirobust.estimators.robust.search import Settings, Trait, measure
 from mirobust.estimators.robust.selection import Kind, Measurement
+from mirobust.estimators.robust.side import Side
 from mirobust.inference.pointwise import standard_error
 from mirobust.threads import serial_blas
 
@@ -58,15 +59,30 @@ def best_measurement(
 ) -> Measurement:
     if data.size < FEWEST_ROWS:
         raise MirobustError(f"Method 'robust' needs {FEWEST_ROWS} rows, and there are {data.size}.")
-    ranks = Ranks.of(data.profile.points, data.is_label)
-    sides = (ranks.select(slice(side.start, side.stop)) for side in data.positions)
-    x, y, z = map(without_copies, sides)
+    x, y, z = _ranked(data)
     if not (x.width and y.width):
         return Measurement.nothing(data.size, "one side is constant")
     settings = Settings(data.seed, k, candidates.CANDIDATES)
     settings = settings.without(Trait.COSTLY) if quick else settings
     with serial_blas():
         return conditional(x, y, z, settings) if z.width else measure(x, y, settings)
+
+
+def reads_alike(a: Dataset, b: Dataset) -> bool:
+    """Whether two tables have the same ranks and standardised values: all that it reads."""
+
+    def is_same(own: Ranks, other: Ranks) -> bool:
+        if not (np.array_equal(own.below, other.below) and all(own.is_label == other.is_label)):
+            return False
+        values = (Side(ranks, 0, "", as_given=True).numbers for ranks in (own, other))
+        return bool(own.is_label.all() or np.allclose(*values, rtol=1e-6, atol=1e-6))
+
+    return a.size == b.size and all(map(is_same, _ranked(a), _ranked(b)))
+
+
+def _ranked(data: Dataset) -> list[Ranks]:
+    ranks = Ranks.of(data.profile.points, data.is_label)
+    return [without_copies(ranks.select(slice(s.start, s.stop))) for s in data.positions]
 
 
 def _notes(found: Measurement, width: int, size: int) -> Iterator[str]:

@@ -4,12 +4,16 @@ A normal score is off by about 1/√N, along a random curve of its own for each 
 harmless, unless the information lies in a combination of columns which is as thin as the error.
 """
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 from scipy.special import ndtri
 
 from mirobust.arrays import Floats
-from mirobust.estimators.features import linear_spline_basis
 from mirobust.estimators.robust import tuning
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 _FEWEST_KNOTS = 8  # Fewer cannot follow the curve.
 _ROUNDS = 6
@@ -30,11 +34,17 @@ def rank_noise_correction(scores: Floats) -> Floats | float:
     if np.linalg.eigvalsh(_moments(sample))[0] > min(tuning.THIN_IN_ROWS / size, 0.05):
         return 0.0
     knots = np.linspace(-1, 1, count) * -ndtri(1 / size)
-    basis = linear_spline_basis(sample, knots)
-    # A shift or a stretch of a column changes nothing, and must not be mistaken for a gain.
-    offsets, tilts = basis.mean(axis=0), (basis * sample[..., None]).mean(axis=0)
-    flat = (basis - offsets - sample[..., None] * tilts).reshape(len(sample), -1)
-    overlaps, with_scores = _moments(flat), flat.T @ sample / len(sample)
+    hats = _hat_functions(sample, knots)
+    # A shift or a stretch of a column changes nothing, and must not be mistaken for a gain. So the
+    # basis is the hats less those parts, and its moments follow from theirs, which are sparse.
+    owner, own = np.repeat(np.arange(width), count), np.arange(width * count)
+    lines = np.column_stack([sample, np.ones(len(sample))])
+    among, crossed = _moments(lines), hats.T @ lines / len(sample)
+    parts = np.zeros_like(crossed)
+    parts[own, owner], parts[:, -1] = crossed[own, owner], crossed[:, -1]
+    with_lines = crossed - parts @ among
+    overlaps = (hats.T @ hats).toarray() / len(sample) - parts @ crossed.T - with_lines @ parts.T
+    with_scores = with_lines[:, :width]
 
     # The bridge's log-density is minus half its mean squared slope.
     step, middles = knots[1] - knots[0], (knots[1:] + knots[:-1]) / 2
@@ -42,16 +52,29 @@ def rank_noise_correction(scores: Floats) -> Floats | float:
     slopes = np.diff(np.eye(count), axis=0) / step
     bridge = slopes.T * shares @ slopes * size / len(sample) + 1e-9 * np.eye(count)
 
-    owner = np.repeat(np.arange(width), count)
-    heights = np.zeros((width, count))
+    prior, heights = np.kron(np.eye(width), bridge), np.zeros((width * count, width))
     for _ in range(_ROUNDS):
-        moved = sample + np.einsum("ndk,dk->nd", flat.reshape(-1, width, count), heights)
-        precision = np.linalg.inv(_moments(moved) + 1e-7 * np.eye(width))
-        system = overlaps * precision[np.ix_(owner, owner)] + np.kron(np.eye(width), bridge)
-        heights = -np.linalg.solve(system, (with_scores * precision[owner]).sum(axis=1))
-        heights = heights.reshape(width, count)
-    curves = np.array([np.interp(s, knots, h) for s, h in zip(scores.T, heights, strict=True)]).T
-    return curves - (offsets * heights).sum(axis=1) - scores * (tilts * heights).sum(axis=1)
+        shift = heights.T @ with_scores
+        moved = among[:width, :width] + shift + shift.T + heights.T @ overlaps @ heights
+        precision = np.linalg.inv(moved + 1e-7 * np.eye(width))
+        system = overlaps * precision.repeat(count, axis=0).repeat(count, axis=1) + prior
+        heights[own, owner] = -np.linalg.solve(system, (with_scores * precision[owner]).sum(axis=1))
+    each = heights[own, owner].reshape(width, count)
+    curves = np.array([np.interp(s, knots, h) for s, h in zip(scores.T, each, strict=True)]).T
+    removed = heights.T @ parts
+    return curves - removed[:, -1] - scores * removed.diagonal()
+
+
+def _hat_functions(table: Floats, knots: Floats) -> "csr_array":
+    """For each row, the hat function of each of some evenly spaced knots in each column."""
+    from scipy.sparse import csr_array
+
+    (size, width), places = table.shape, (table - knots[0]) / (knots[1] - knots[0])
+    near = np.floor(places).clip(0, len(knots) - 2).astype(np.int32)[..., None] + np.int32([0, 1])
+    values = np.maximum(1 - np.abs(places[..., None] - near), 0)
+    near += np.arange(width, dtype=np.int32)[:, None] * len(knots)
+    starts = np.arange(size + 1, dtype=np.int32) * 2 * width
+    return csr_array((values.ravel(), near.ravel(), starts), (size, width * len(knots)))
 
 
 def _moments(table: Floats) -> Floats:

@@ -32,9 +32,13 @@ class Ridge:
     """For centred x and y, with the penalty that generalised cross-validation chooses (Golub,
     Heath and Wahba 1979)."""
 
-    def __init__(self, x: Floats, y: Floats) -> None:
+    def __init__(self, x: Floats, y: Floats, scatter: Floats | None = None) -> None:
+        """`scatter` is x′x, if that is known."""
         self.x, self.y, self.is_dual = x, y, x.shape[1] > len(x)
-        variances, axes = np.linalg.eigh(x @ x.T if self.is_dual else x.T @ x)
+        if self.is_dual or scatter is None:
+            scatter = x @ x.T if self.is_dual else x.T @ x
+        self.scatter = None if self.is_dual else scatter
+        variances, axes = np.linalg.eigh(scatter)
         is_real = variances > 1e-12 * max(variances[-1], 1e-12)
         variances, axes = variances[is_real], axes[:, is_real]
         # The left singular vectors are these axes in the dual, and else x times them.
@@ -50,6 +54,7 @@ class Ridge:
 
     def left_out(self) -> Floats:
         """Each row's fit by the other rows, with the means held as they are."""
-        vectors = self.axes if self.is_dual else self.x @ self.axes
-        leverages = np.minimum(vectors**2 @ self.kept, 0.99)[:, None]
+        vectors = (self.axes * np.sqrt(self.kept)).astype(np.float32)  # Ample for a leverage.
+        vectors = vectors if self.is_dual else self.x.astype(np.float32) @ vectors
+        leverages = np.minimum(np.vecdot(vectors, vectors), 0.99)[:, None].astype(np.float64)
         return (self.x @ self.weights - leverages * self.y) / (1 - leverages)

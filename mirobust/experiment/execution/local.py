@@ -1,13 +1,15 @@
-"""A pool on this machine, with a process for each core."""
+"""Pools on this machine, with a process or a thread for each core."""
 
 import os
-from concurrent.futures import BrokenExecutor, Future
+from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
+from contextlib import ExitStack
 
 import loky
 
 from mirobust.estimators import warm_up
 from mirobust.experiment.execution import worker
 from mirobust.experiment.execution.trial import Batch, Job, Trial
+from mirobust.threads import serial_blas
 
 _ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
@@ -61,3 +63,27 @@ class Processes:
     def _retire(self, slot: int) -> None:
         self.jobs.pop(slot, None)
         self.executors.pop(slot).shutdown(kill_workers=True)
+
+
+class Threads:
+    """For a few trials of built-in steps, which would be done before processes had started."""
+
+    tries = 1
+
+    def __init__(self, cores: int) -> None:
+        self.cores, self.held = cores, ExitStack()
+        # Throughout, or else one batch's end would lift the limit while another runs.
+        self.held.enter_context(serial_blas())
+        self.executor = self.held.enter_context(ThreadPoolExecutor(cores))
+
+    def size(self) -> int:
+        return self.cores
+
+    def submit(self, slot: int, job: Job, trials: list[Trial], unfinished: int) -> Future[Batch]:
+        return self.executor.submit(job.run, trials, max(1, self.cores // unfinished))
+
+    def collect(self, future: Future[Batch]) -> Batch:
+        return future.result()
+
+    def close(self) -> None:
+        self.held.close()
