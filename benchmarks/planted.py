@@ -12,20 +12,30 @@ import click
 import numpy as np
 import pandas as pd
 from scipy import stats
+from scipy.signal import lfilter
 
+from benchmarks.accuracy.tasks import each
 from mirobust.analysis.stepwise import Stepwise
 from mirobust.data.build import as_dataset
 from mirobust.files import csv_bytes, write_files
+from mirobust.inference.dependence import dependence_of
 from mirobust.inference.discoveries import FALSE_DISCOVERY_RATE, adjusted
 from mirobust.threads import serial_blas
 
 KINDS = ("linear", "linear, correlated", "nonlinear", "interactions", "mixed", "label", "null")
+KINDS += ("series", "panel")
 WIDTH = 24
+_ROWS_PER_SUBJECT = 10
 
 
 def planted(kind: str, size: int, rng: np.random.Generator) -> tuple[pd.DataFrame, Any, set[int]]:
     """The columns, the target, and the positions of the columns that it depends on."""
     x, noise = rng.standard_normal((size, WIDTH)), rng.standard_normal(size)
+    if kind == "series":
+        x, noise = (lfilter([0.19**0.5], [1, -0.9], steps, axis=0) for steps in (x, noise))
+    elif kind == "panel":  # Half of the columns are traits of the subject, as is most of the noise.
+        firsts = np.arange(size) // _ROWS_PER_SUBJECT * _ROWS_PER_SUBJECT
+        x[:, ::2], noise = x[firsts, ::2], noise[firsts] + noise[::-1] / 2
     if kind != "linear":  # Each column has a correlation of 0.6 with the one before.
         for at in range(1, WIDTH):
             x[:, at] = 0.6 * x[:, at - 1] + 0.8 * x[:, at]
@@ -33,6 +43,8 @@ def planted(kind: str, size: int, rng: np.random.Generator) -> tuple[pd.DataFram
     (a, b, c, d, e), frame = x[:, true[:5]].T, pd.DataFrame(x)
     if kind.startswith("linear"):  # From hardly visible to clear, at any size
         y = x[:, true] @ (rng.uniform(2, 6, 8) * rng.choice([-1, 1], 8)) / np.sqrt(size) + noise
+    elif kind in ("series", "panel"):
+        y = a + b / 2 + c / 3 + np.abs(d) + np.tanh(e) / 2 + noise
     elif kind == "nonlinear":
         y = np.sin(2 * a) + np.abs(b) + np.tanh(3 * c) / 2 + (d > 1) + noise * np.exp(e / 3) / 1.5
     elif kind == "interactions":
@@ -63,9 +75,11 @@ def least_squares(x: np.ndarray, y: np.ndarray) -> set[int]:
 def outcomes(kind: str, size: int, seeds: range) -> Iterator[dict[str, Any]]:
     for seed in seeds:
         x, y, true = planted(kind, size, np.random.default_rng([seed, size, KINDS.index(kind)]))
-        data = as_dataset(x, y)
+        groups = np.arange(size) // _ROWS_PER_SUBJECT if kind == "panel" else None
+        data = as_dataset(x, y, groups=groups)
         with serial_blas():
-            called = set(Stepwise(data.x, data.y, data.given, None).run().chosen)
+            model = Stepwise(data.x, data.y, data.given, dependence_of(data, data))
+            called = set(model.run().chosen)
         rival = least_squares(x.to_numpy(), y) if kind.startswith("linear") else None
         yield {
             "kind": kind,
@@ -84,8 +98,8 @@ def outcomes(kind: str, size: int, seeds: range) -> Iterator[dict[str, Any]]:
 @click.option("--out", type=Path, default=Path(__file__).parent / "results/planted.csv")
 def main(tables: int, seed: int, out: Path) -> None:
     cases = [(kind, size) for kind in KINDS for size in (200, 1000, 5000)]
-    rows = [row for case in cases for row in outcomes(*case, range(seed, seed + tables))]
-    table = pd.DataFrame(rows).groupby(["kind", "rows"], sort=False).sum(min_count=1).reset_index()
+    rows = each(lambda case: list(outcomes(*case, range(seed, seed + tables))), cases)
+    table = rows.groupby(["kind", "rows"], sort=False).sum(min_count=1).reset_index()
     table["false_share"] = table["false"] / (table["false"] + table["found"])
     table["against_least_squares"] = table["found"] / table["least_squares"]
     click.echo(table.round(3).to_string(index=False))

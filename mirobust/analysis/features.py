@@ -18,12 +18,13 @@ from mirobust.analysis.trials import Source, Trials
 from mirobust.analysis.wording import subject
 from mirobust.arrays import Floats
 from mirobust.data.build import as_dataset
-from mirobust.data.dataset import NO_COLUMNS
+from mirobust.data.dataset import NO_COLUMNS, Dataset
 from mirobust.data.labels import Discrete
 from mirobust.estimators import METHODS, measure
 from mirobust.experiment.study import Progress
 from mirobust.inference.dependence import settled
 from mirobust.inference.discoveries import adjusted
+from mirobust.inference.pooling import SURROGATES, harmless_chance
 from mirobust.units import NATS_PER
 
 FEWEST_ROWS = 20
@@ -177,19 +178,27 @@ def _table(roles: Roles, added: Gain, notes: list[str]) -> tuple[pd.DataFrame, G
 
 def _alone(roles: Roles) -> Floats:
     """Each column's own information and its error, with nothing given, as (d, 2)."""
-    data = replace(roles.sample, given=NO_COLUMNS)
-    if roles.method == "robust" and data.y.width == 1 and roles.blocks is None:
-        found = screen(data.x, data.y, seed=data.seed, independent=True)[:, 0]
-        return np.column_stack([found["value"], found["stderr"]])
+    data, is_robust = replace(roles.sample, given=NO_COLUMNS), roles.method == "robust"
+    found, left = np.empty((data.x.width, 2)), np.arange(data.x.width)
 
-    def own(at: int) -> tuple[float, float]:
-        column, is_robust = replace(data, x=data.x.select([at])), roles.method == "robust"
+    def quickly(table: Dataset) -> np.ndarray:
+        return screen(table.x, table.y, seed=data.seed, independent=True)[:, 0]
+
+    if is_robust and data.y.width == 1:
+        own, chance = quickly(data), np.zeros((1, data.x.width))
+        if dependence := roles.dependence:  # Only a column that chance flatters needs `estimate`.
+            shifted = (dependence.shifted(data, data.rng(f"alone {n}")) for n in range(SURROGATES))
+            chance = np.array([quickly(surrogate)["value"] for surrogate in shifted])
+        found[:, 0], found[:, 1] = own["value"], np.hypot(own["stderr"], chance.std(axis=0))
+        left = left[chance.mean(axis=0) > harmless_chance(own["value"])]
+
+    def in_full(at: int) -> None:
         options: dict[str, Any] = {"quick": True, "stderr": True} if is_robust else {}
-        found = measure(column, method=roles.method, **options)
-        return found.value, found.stderr or np.inf
+        own = measure(replace(data, x=data.x.select([at])), method=roles.method, **options)
+        found[at] = own.value, own.stderr or np.inf
 
-    threaded = METHODS[roles.method].builtin
-    return np.array(threads.map_threads(own, range(data.x.width), worthwhile=threaded))
+    threads.map_threads(in_full, left.tolist(), worthwhile=METHODS[roles.method].builtin)
+    return found
 
 
 def _score(roles: Roles, per_unit: float) -> Score:

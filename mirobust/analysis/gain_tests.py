@@ -10,7 +10,7 @@ from scipy import sparse
 from scipy.special import chdtrc, log_ndtr
 
 from mirobust.analysis.regression import Fitted
-from mirobust.arrays import Floats, Ints
+from mirobust.arrays import Flags, Floats, Ints
 
 _SPENT = 1e-4  # A function of which the model leaves less variance than this is in the model.
 
@@ -24,18 +24,40 @@ class GainTests:
             ones = np.ones(size, np.float32)
             self.members = sparse.csr_array((ones, (np.arange(size), blocks)))
 
-    def squares(self, a: Floats, b: Floats, *, lenient: bool = False) -> Floats:
+    def squares(self, a: Floats, b: Floats) -> Floats:
         """z² of the mean product of each row of `a` with each row of `b`, all of unit variance.
 
-        The variance is the larger of what independence implies and what the products show. If
-        `lenient`, the second must exceed the first by more than its own noise to count.
+        The variance is the larger of what independence implies and what the products show.
         """
         b = b.astype(np.float32)
-        shown = (a**2) @ (b**2).T - lenient * 2 * np.sqrt(8 * self.size)
-        if self.members is not None:
-            sums = (((a * row) @ self.members) ** 2 for row in b)
-            shown = np.maximum(shown, np.array([s.sum(axis=1) for s in sums]).reshape(len(b), -1).T)
-        return (a @ b.T) ** 2 / np.maximum(shown, self.size)
+        sums = a @ b.T
+        return np.minimum(
+            sums**2 / np.maximum((a**2) @ (b**2).T, self.size), self._by_blocks(a, b, sums)
+        )
+
+    def _term_squares(self, a: Floats, b: Floats, is_bounded: bool, is_design: Flags) -> Floats:
+        """The same for single terms, where the products must exceed their own noise to count.
+
+        Against a bounded target they are taken with the term fitted, as in White (1980), or else a
+        rare class's own effect would count as noise. A design's classes are no sample of blocks.
+        """
+        b = b.astype(np.float32)
+        sums, powers = a @ b.T, a**2
+        shown = powers @ (b**2).T
+        if is_bounded:
+            slopes, fourth = sums / self.size, np.vecdot(powers, powers)[:, None]
+            shown += slopes * (slopes * fourth - 2 * (powers * a) @ b.T)
+        found = sums**2 / np.maximum(shown - 2 * np.sqrt(8 * self.size), self.size)
+        return np.where(is_design[:, None], found, np.minimum(found, self._by_blocks(a, b, sums)))
+
+    def _by_blocks(self, a: Floats, b: Floats, sums: Floats) -> Floats | float:
+        """Student's t of the blocks' sums, as a normal z² (Wallace 1959)."""
+        if self.members is None:
+            return np.inf
+        squares = [np.vecdot(own := (a * row) @ self.members, own) for row in b]
+        count = self.members.shape[1]
+        share = sums**2 / np.maximum(count * np.reshape(squares, sums.T.shape).T, 1e-12)
+        return -(count - 1.5) * np.log1p(-np.minimum(share, 1 - 1e-6))
 
     def standard_error(self, terms: Floats) -> float:
         """Of their mean."""
@@ -43,10 +65,14 @@ class GainTests:
         sums = centred if self.members is None else centred @ self.members
         return float(np.sqrt(max(sums @ sums, centred @ centred)) / self.size)
 
-    def nested(self, white: Floats, response: Floats, fitted: Fitted, depths: Ints) -> Floats:
+    def nested(
+        self, white: Floats, response: Floats, fitted: Fitted, depths: Ints, is_design: Flags
+    ) -> Floats:
         """log p that the first few of each column's (d, k, N) functions add, for each depth."""
         free, count = self.size - fitted.axes.shape[1], response.shape[1]
-        squares = self.squares(white.reshape(-1, self.size), response.T, lenient=True)
+        is_bounded = response is fitted.residuals and fitted.logits is None
+        functions, of_design = white.reshape(-1, self.size), is_design.repeat(white.shape[1])
+        squares = self._term_squares(functions, response.T, is_bounded, of_design)
         totals = squares.sum(axis=1).reshape(white.shape[:2]).cumsum(axis=1)[:, depths - 1]
         freedom = white.any(axis=2).cumsum(axis=1)[:, depths - 1] * count
         shares = np.minimum(totals.astype(float) / (self.size * max(count, 1)), 1 - 1e-9)

@@ -57,11 +57,10 @@ class Roles:
         self._known: dict[frozenset[int], Estimate] = {}
         self.everything = self.estimate(range(data.x.width))  # First, since it refuses bad data.
         self.sample = tested_rows(data)
-        dependence = dependence_of(self.sample, self.sample)
-        self.blocks = None if dependence is None else dependence.blocks
+        self.dependence = dependence_of(self.sample, self.sample)
         with serial_blas():
             self.model = Stepwise(
-                self.sample.x, self.sample.y, self.sample.given, self.blocks
+                self.sample.x, self.sample.y, self.sample.given, self.dependence
             ).run()
         self.tick()
         self.p_values = self.model.p_values.copy()
@@ -83,11 +82,11 @@ class Roles:
         if more.pointwise is not None and fewer.pointwise is not None and more.n == fewer.n:
             terms = more.pointwise - fewer.pointwise
             error = standard_error(terms)
-            if self.blocks is not None and more.n == self.sample.size:
+            if self.dependence and more.n == self.sample.size:
                 places = self.sample.places
                 ordered = terms if places is None else terms[np.argsort(np.argsort(places))]
                 error = self.model.tests.standard_error(ordered)
-            elif self.blocks is not None:
+            elif self.dependence:
                 error = max(error, more.stderr or 0)
         return Gain(more.value - fewer.value, error)
 
@@ -152,7 +151,9 @@ class Roles:
         """What x adds to the model's score, and whether that is significant."""
         sample = self.sample
         with serial_blas():
-            model = Stepwise(sample.x, sample.y, sample.given.join(sample.score), self.blocks).run()
+            model = Stepwise(
+                sample.x, sample.y, sample.given.join(sample.score), self.dependence
+            ).run()
             before = model.fitted([])
             after = model.fitted(model.chosen, before)
         error = model.tests.standard_error(after.pointwise - before.pointwise)

@@ -78,7 +78,8 @@ def screen(
         keep(batch.in_x, batch.in_y, _results(batch.ranked()))
 
     def in_full(pair: Ints) -> None:
-        keep(*pair, _in_full(table, *pair, found[*pair]))
+        i, j = pair
+        keep(i, j, _in_full(table, i, j, found[i, j]))
 
     with serial_blas():
         run_all(quickly, list(batches(x, y, seed)))
@@ -147,7 +148,7 @@ def _with_memory(table: Dataset, among: Flags) -> Flags:
 
     among = among.copy()
     for side, by_column in ((table.y, among.T), (table.x, among)):
-        for at in np.flatnonzero(by_column.any(axis=1)):
+        for at in np.flatnonzero(by_column.any(axis=1)).tolist():
             by_column[at] &= has_memory(side.select([at]))
     return among
 
@@ -163,7 +164,7 @@ def _in_full(table: Dataset, i: int, j: int, quick: np.ndarray) -> np.ndarray:
         own = measure(data, stderr=True, permutations=_SURROGATES)
         numbers = own.value, own.stderr, own.p_value, data.size
     except MirobustError:  # Two random walks, or weights that leave too few rows
-        numbers = np.nan, np.nan, np.nan, quick["rows"]
+        numbers = np.nan, np.nan, np.nan, int(quick["rows"])
     found["value"], found["stderr"], found["p_value"], found["rows"] = numbers
     found["in_full"] = 1
     return found

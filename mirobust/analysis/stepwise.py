@@ -15,6 +15,7 @@ from mirobust.analysis.gain_tests import GainTests, whitened
 from mirobust.analysis.regression import Fitted, Regression, extended, functions_of
 from mirobust.arrays import Floats, Ints
 from mirobust.data.columns import Columns
+from mirobust.inference.dependence import Dependence
 from mirobust.inference.discoveries import FALSE_DISCOVERY_RATE, adjusted
 
 # Most weight goes to a line, so that little is lost against least squares. The weights add up to
@@ -44,9 +45,17 @@ class Best(NamedTuple):
 class Stepwise:
     """The columns of `given` come after those of x, and are in every model."""
 
-    def __init__(self, x: Columns, y: Columns, given: Columns, blocks: Ints | None) -> None:
+    def __init__(
+        self, x: Columns, y: Columns, given: Columns, dependence: Dependence | None
+    ) -> None:
         self.size, self.width, both = len(x), x.width, x.join(given)
-        self.regression, self.tests = Regression(y), GainTests(self.size, blocks)
+        self.regression, self.tests = (
+            Regression(y),
+            GainTests(self.size, dependence and dependence.blocks),
+        )
+        self.is_design = np.zeros(both.width, bool)
+        if dependence and dependence.design is not None:
+            self.is_design[: x.width] = dependence.design[: x.width] & np.array(x.is_label)
         is_ample = self.size >= 400 and both.values.size * _DEPTHS[2] <= _MOST_VALUES
         self.depth = _DEPTHS[2 if is_ample else 1]
         self.functions, self.is_label = functions_of(both, self.depth), np.array(both.is_label)
@@ -204,11 +213,13 @@ class Stepwise:
         for places, stack in stacks:
             white, depths = whitened(stack), np.minimum(_DEPTHS, stack.shape[1])
             depths[-1], is_label = stack.shape[1], self.is_label[columns[places], None]
+            is_design = self.is_design[columns[places]]
             numbers = np.array([_LINE, _CURVE, _FINE_CURVE])
             weights = np.where(is_label, [1e-300, 1e-300, numbers.sum()], numbers)
             spread = np.where(is_label, [1e-300, 1e-300, _SPREAD], _SPREAD / 3)
             for response, shares in ((fitted.residuals, weights), (fitted.spread, spread)):
-                found = self.tests.nested(white, response, fitted, depths) - np.log(shares)
+                found = self.tests.nested(white, response, fitted, depths, is_design)
+                found -= np.log(shares)
                 found[:, :2] *= ~is_label
                 offer(places, found.min(axis=1), depths[found.argmin(axis=1)], -1)
             factors[places, : min(self.factors, stack.shape[1])] = white[:, : self.factors]

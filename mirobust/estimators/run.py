@@ -1,12 +1,12 @@
 """One method on one dataset: its value, its error bar, its p-value, and what chance gives."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mirobust.arrays import Floats
+from mirobust.arrays import Flags, Floats
 from mirobust.data.dataset import Dataset
 from mirobust.data.lagged import by_group
 from mirobust.errors import DriftError
@@ -139,7 +139,17 @@ class Run:
         fit = typical._replace(value=found.value, stderr=found.stderr, pointwise=found.pointwise)
         if found.value < 2 * found.stderr:
             fit = fit._replace(x_columns=(), y_columns=(), ceiling=np.inf)
+        if dependence and dependence.design is not None and found.step > 1:
+            fit = max([fit, *self._of_design(dependence.design)], key=lambda fit: fit.value)
         return self._less_regression(fit)
+
+    def _of_design(self, is_key: Flags) -> Iterator[Fit]:
+        """What a side's keys alone tell. That needs no thinning, which costs their classes most."""
+        data = self.data
+        if self.reduction is None and data.weights is None:
+            for name, keys in zip("xy", np.split(is_key, [data.x.width]), strict=True):
+                part: Any = {name: data.sides[name].select(np.flatnonzero(keys).tolist())}
+                yield self._once(replace(data, **part))
 
     def _less_regression(self, fit: Fit) -> Fit:
         """Residuals have fewer degrees of freedom than rows, which adds bias and noise."""

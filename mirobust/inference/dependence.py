@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mirobust.arrays import Ints
+from mirobust.arrays import Flags, Ints
 from mirobust.data.dataset import Dataset
 from mirobust.inference.order import are_serial, order_of
 from mirobust.inference.serial import cycle_length, is_serial, memory, signals
@@ -27,6 +27,8 @@ class Dependence(NamedTuple):
     """The row at which y is most like its start again, and so where a turned series is joined."""
     may_be_time: bool = False
     """Whether numbers make the strata, such as years. In a true series, they are no classes."""
+    design: Flags | None = None
+    """If labels make the strata, the columns of x and y by which the rows are laid out."""
 
     def shifted(self, data: Dataset, rng: np.random.Generator) -> Dataset:
         """y turned round in time, or taken from another group of a like size and turned there."""
@@ -72,10 +74,10 @@ def dependence_of(data: Dataset, recorded: Dataset) -> Dependence | None:
     order = order_of(recorded)
     if not are_serial(data.x, data.y, order):
         return None
-    may_be_time = not np.array(data.x.is_label + data.y.is_label)[order.is_key].all()
     count = np.clip(data.size // (_MEMORIES_PER_BLOCK * memory(data)), _FEWEST_BLOCKS, MOST_BLOCKS)
     blocks, cycle = equal_blocks(data.size, int(count)), cycle_length(data.y)
-    return Dependence(blocks, False, order.strata, cycle, may_be_time)
+    design = None if order.strata is None or order.may_be_time else order.is_key
+    return Dependence(blocks, False, order.strata, cycle, order.may_be_time, design)
 
 
 def settled(data: Dataset) -> Dataset:

@@ -25,6 +25,8 @@ class Order(NamedTuple):
     """The classes of the keys."""
     bins: Ints | None
     """Short runs of rows, if a key has too many values to make classes. Or else the strata."""
+    may_be_time: bool
+    """Whether numbers, such as years, have a part in making the strata."""
 
 
 def order_of(data: Dataset) -> Order:
@@ -32,17 +34,18 @@ def order_of(data: Dataset) -> Order:
     values = data.values
     keys = np.array([*map(is_key, values, data.is_label)])
     strata: Ints = np.zeros(data.size, dtype=np.intp)
-    is_fine = False
-    for column in values[keys]:
-        classes, sizes = classes_of(np.array([strata, column]))
-        if sizes.mean() >= _SMALLEST_STRATUM:
-            strata = classes
-        else:
+    is_fine = has_numbers = False
+    # Labels first: of countries and years, only one can make the strata.
+    for at in sorted(np.flatnonzero(keys), key=lambda at: not data.is_label[at]):
+        classes, sizes = classes_of(np.array([strata, values[at]]))
+        if sizes.mean() < _SMALLEST_STRATUM:
             is_fine = True
+        elif classes.max() > strata.max():
+            strata, has_numbers = classes, has_numbers or not data.is_label[at]
     found = strata if strata.any() else None
     runs = np.arange(data.size) // np.clip(data.size // 100, 8, 30)
     bins = classes_of(np.array([strata, runs]))[0] if is_fine else found
-    return Order(keys[: data.x.width + data.y.width], found, bins)
+    return Order(keys[: data.x.width + data.y.width], found, bins, has_numbers)
 
 
 def class_strata(*sides: Columns) -> Ints | None:

@@ -5,7 +5,7 @@ folds and neighbours never meet rows that are too close, whatever the estimator 
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,8 +21,7 @@ Statistic = Callable[[Dataset, bool], Floats]
 
 FEWEST_ROWS = 30
 _SUBSETS = 8
-_SURROGATES = 4
-# What surrogates may read, and have subtracted, before rows must go: in nats, or of the value.
+SURROGATES = 4
 _HARMLESS_NATS, _HARMLESS_SHARE = 0.01, 0.05
 _KEPT_SHARE = 0.7  # Of the real dependence. Less is a loss that noise does not explain.
 _CAPPED_WEIGHT = 0.02  # A share of the total. Weighting the terms makes up for it, to first order.
@@ -132,6 +131,11 @@ def chance_values(
     return np.array(map_threads(surrogate, numbers))
 
 
+def harmless_chance(value: Any) -> Any:
+    """What surrogates may read, and have subtracted, before rows must go."""
+    return np.maximum(_HARMLESS_NATS, _HARMLESS_SHARE * value)
+
+
 def _step(
     subsets: Subsets, dependence: Dependence, statistic: Statistic
 ) -> tuple[int, Floats, float]:
@@ -146,15 +150,15 @@ def _step(
         )
 
     def value(step: int) -> float:
-        numbers = range(min(subsets.count(step), _SURROGATES))
+        numbers = range(min(subsets.count(step), SURROGATES))
         return float(
             np.mean([statistic(subsets.of(subsets.data, step, n), True).mean() for n in numbers])
         )
 
     step, reading = 1, (naive := value(1))
     while True:
-        harmless = max(_HARMLESS_NATS, _HARMLESS_SHARE * reading)
-        chance = null(step, range(_SURROGATES), True).mean()
+        harmless = harmless_chance(reading)
+        chance = null(step, range(SURROGATES), True).mean()
         if chance <= harmless and null(step, range(2), False).mean() <= 2 * harmless:
             if step == 1:
                 return 1, np.zeros(1), naive
@@ -168,4 +172,4 @@ def _step(
         if (thinner := value(wider)) < _KEPT_SHARE * (reading - 2 * chance):
             break
         step, reading = wider, thinner
-    return step, null(step, range(_SURROGATES, _SURROGATES + _SUBSETS), False), naive
+    return step, null(step, range(SURROGATES, SURROGATES + _SUBSETS), False), naive

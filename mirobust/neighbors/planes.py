@@ -38,11 +38,12 @@ def _count_in_planes(
     x, y, radii = np.empty(size), np.empty(size), np.empty(size)
     rows, edges = np.empty(size, np.uint32), np.empty(size + 1, np.int64)
     unlisted = np.empty((size, 0), np.uint32)
+    first = len(rows[:0])  # A literal 0 would compile the search anew.
     for at in range(len(pairs)):
         a, b = pairs[at, 0], pairs[at, 1]
         count = fill_strips(values, order, ordered, a, b, k, x, y, rows, edges)
         strips = Strips(x, y, rows, edges[: count + 1], ordered[a])
-        search_strips(strips, k, np.int64(0), size, radii, unlisted)
+        search_strips(strips, k, first, size, radii, unlisted)
         rank_intervals(ordered[a], order[a], radii, counts[0, at], rows[:0])
         rank_intervals(ordered[b], order[b], radii, counts[1, at], rows[:0])
 

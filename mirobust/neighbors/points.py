@@ -57,4 +57,4 @@ class Points(NamedTuple):
         return Points(values, order, ordered)
 
     def join(self, other: "Points") -> "Points":
-        return Points(*(np.concatenate(both) for both in zip(self, other, strict=True)))
+        return Points._make(map(np.concatenate, zip(self, other, strict=True)))

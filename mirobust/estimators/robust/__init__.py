@@ -74,8 +74,8 @@ def reads_alike(a: Dataset, b: Dataset) -> bool:
     def is_same(own: Ranks, other: Ranks) -> bool:
         if not (np.array_equal(own.below, other.below) and all(own.is_label == other.is_label)):
             return False
-        values = (Side(ranks, 0, "", as_given=True).numbers for ranks in (own, other))
-        return bool(own.is_label.all() or np.allclose(*values, rtol=1e-6, atol=1e-6))
+        a, b = (Side(ranks, 0, "", as_given=True).numbers for ranks in (own, other))
+        return bool(own.is_label.all() or np.allclose(a, b, rtol=1e-6, atol=1e-6))
 
     return a.size == b.size and all(map(is_same, _ranked(a), _ranked(b)))
 

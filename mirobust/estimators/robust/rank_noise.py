@@ -70,7 +70,8 @@ def _hat_functions(table: Floats, knots: Floats) -> "csr_array":
     from scipy.sparse import csr_array
 
     (size, width), places = table.shape, (table - knots[0]) / (knots[1] - knots[0])
-    near = np.floor(places).clip(0, len(knots) - 2).astype(np.int32)[..., None] + np.int32([0, 1])
+    below = np.floor(places).clip(0, len(knots) - 2).astype(np.int32)
+    near = np.stack([below, below + 1], axis=2)
     values = np.maximum(1 - np.abs(places[..., None] - near), 0)
     near += np.arange(width, dtype=np.int32)[:, None] * len(knots)
     starts = np.arange(size + 1, dtype=np.int32) * 2 * width

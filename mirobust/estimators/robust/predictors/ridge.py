@@ -62,7 +62,7 @@ def _ridge(
 def _fold_products(features: Floats, folds: list[Fold]) -> dict[int, Floats]:
     """x′x of each fold's training rows, by its first held-out row."""
     held_out = map_threads(lambda fold: (x := features[fold.held_out]).T @ x, folds)
-    whole, found = sum(held_out), {}
+    whole, found = sum(held_out), dict[int, Floats]()
     for fold, own in zip(folds, held_out, strict=True):
         spare = np.delete(features, np.concatenate(fold), axis=0)  # A row that evens out the folds
         found[fold.held_out[0]] = whole - own - spare.T @ spare
