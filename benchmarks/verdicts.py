@@ -26,14 +26,19 @@ _LEAST_TRUTH = 0.1  # An error counts as a share of the truth, or of this if tha
 def audits(seed: int, only: tuple[str, ...]) -> pd.DataFrame:
     """Each task as it is, and cut to few rows, where far more of the values are wrong."""
     tasks = (task for study in STUDIES for task in tasks_of(study, seed, only or None))
-    return each(partial(_audit, seed=seed), (task for task in tasks if task.truth is not None))
+    return each(partial(audited, seed=seed), (task for task in tasks if task.truth is not None))
 
 
-def _audit(task: Task, seed: int) -> list[dict[str, Any]]:
+def audited(task: Task, seed: int) -> list[dict[str, Any]]:
     rows, size = [], task.data.size
     for kept in (size, int(np.clip(size // 8, 100, _MOST_CUT_ROWS))):
         data = task.data.rows(np.sort(task.data.rng("cut").permutation(size)[:kept]))
-        found = mirobust.audit(data, None, methods="robust", seed=seed, jobs=1)
+        try:
+            found = mirobust.audit(data, None, methods="robust", seed=seed, jobs=1)
+        except mirobust.MirobustError as error:
+            if "hardly repeat" not in str(error) or kept == size:
+                raise
+            continue
         value = found.table["estimate"][0]
         rows.append(
             {

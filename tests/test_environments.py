@@ -4,12 +4,14 @@ import importlib.util
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numba.core.caching
 import numpy as np
 import pandas as pd
 import pytest
+from threadpoolctl import threadpool_limits
 
 from mirobust import threads
 
@@ -98,3 +100,19 @@ def test_control_characters_in_a_name_never_reach_the_terminal(cli, tmp_path, co
     assert r"a\x1b[2J\x07" in said
     saved = "".join(path.read_text(encoding="utf-8") for path in tmp_path.glob("results/*/*.txt"))
     assert not any(raw in said + saved for raw in ("\x1b[2J", "\x07", "\x9b", "\u202e"))
+
+
+def test_blas_is_held_and_freed_whichever_thread_leaves_last():
+    def counts():
+        return {library["num_threads"] for library in threads._blas().info()}
+
+    limit = threads.serial_blas()
+    with threadpool_limits(2, "blas"), ThreadPoolExecutor(1) as other:
+        limit.__enter__()
+        other.submit(limit.__enter__).result()
+        limit.__exit__()
+        assert counts() == {1}
+        other.submit(limit.__exit__).result()
+        assert counts() == {2}
+        with limit:
+            assert counts() == {1}

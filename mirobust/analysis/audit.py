@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 
 from mirobust import threads
 from mirobust.analysis.findings import check_rows, chosen_names
-from mirobust.analysis.probes import PROBES, probes
+from mirobust.analysis.probes import PROBES, RISING, probes
 from mirobust.analysis.scorecard import Audit, scorecard, with_probes
 from mirobust.analysis.stress import AS_GIVEN, LOWER_BOUND, stress_tests, suitable_methods
 from mirobust.analysis.trials import Source, Transforms, Trials
@@ -23,7 +24,7 @@ from mirobust.estimators import METHODS, Estimate
 from mirobust.estimators.measure import estimate_of, start
 from mirobust.estimators.robust import reads_alike
 from mirobust.estimators.run import Run
-from mirobust.experiment.study import Progress
+from mirobust.experiment.study import Progress, TrialsFailedError
 from mirobust.inference.dependence import settled
 from mirobust.units import NATS_PER
 
@@ -126,7 +127,16 @@ def audit(
         reused = {} if drawn else {(methods[0], AS_GIVEN): made[methods[0]][1]}
         if (LOWER_BOUND, AS_GIVEN) in reused:
             reused |= {(LOWER_BOUND, name): made[LOWER_BOUND][1] for name in _unchanged(trials)}
-        results = trials.run(jobs, progress, cached=folder is not None, known=reused)
+        run = partial(Trials.run, jobs=jobs, progress=progress, cached=bool(folder), known=reused)
+        try:
+            results = run(trials)
+        except TrialsFailedError as error:
+            refused = _refused(error)
+            skipped += [f"Not tested with {change}: {why}." for change, why in refused.items()]
+            trials = replace(
+                trials, variants={c: s for c, s in variants.items() if c not in refused}
+            )
+            results = run(trials)
         table = scorecard(results.summary, chosen)
         # Only a method whose value might be reported is worth the further questions.
         for method, own in table.groupby("method", sort=False):
@@ -135,8 +145,19 @@ def audit(
                 table = with_probes(table, method, probes(sample, method, *made[method], tests))
     notes += [*(f"`estimate` says: {note}" for note in made[methods[0]][1].notes), *skipped]
     estimates = {method: estimate for method, (_, estimate) in made.items()}
-    found = Audit(table, data, results, tuple(notes), (), chosen, estimates)
+    found = Audit(table, data, results, tuple(notes), (), chosen, estimates, RISING in tests)
     return found.written(trials, folder, source)
+
+
+def _refused(error: TrialsFailedError) -> dict[str, str]:
+    """The changes that made a table which our methods refuse, as when labels no longer repeat."""
+    found = {}
+    for labels, message in error.failed:
+        if labels["change"] == AS_GIVEN or not METHODS[str(labels["method"])].builtin:
+            raise error
+        cause = message.split(". ")[0].rstrip(".")  # The advice that follows is for a user's table.
+        found[str(labels["change"])] = cause[0].lower() + cause[1:]
+    return found
 
 
 def _unchanged(trials: Trials) -> list[str]:

@@ -12,7 +12,7 @@ import pandas as pd
 from mirobust import threads
 from mirobust.analysis.findings import check_rows, chosen_names
 from mirobust.analysis.ranking import Ranking, Score
-from mirobust.analysis.roles import INFORMATIVE, NOISE, REDUNDANT, Z_95, Gain, Roles
+from mirobust.analysis.roles import INFORMATIVE, NOISE, REDUNDANT, Z_95, Gain, Roles, z_of
 from mirobust.analysis.screening import screen
 from mirobust.analysis.trials import Source, Trials
 from mirobust.analysis.wording import subject
@@ -134,8 +134,11 @@ def _table(roles: Roles, added: Gain, notes: list[str]) -> tuple[pd.DataFrame, G
     held = max(whole.value - max(added.value, 0), values.sum())
     held = min(held, whole.value) if len(informative) < data.x.width else whole.value
     # The regression tells each column's share, and the estimator how much there is to share.
-    scale = max(held / values.sum(), _LEAST_SCALE) if informative else 1
-    if scale == _LEAST_SCALE:
+    # Unless that is less than the tests have shown: a z of its own takes z²/2N nats.
+    shown = (z_of(roles.p_values[informative]) ** 2).sum() / (2 * roles.model.size)
+    least = min(shown, _LEAST_SCALE * values.sum())
+    scale = max(held, least) / values.sum() if informative else 1
+    if informative and held < least:
         notes.append(
             "The tests show more in the informative columns than the estimate holds, so it is "
             "likely to be low, and the gains add up to more than the total."

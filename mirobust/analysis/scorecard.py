@@ -61,6 +61,7 @@ class Audit(Findings):
     tests: dict[str, list[Change]]
     estimates: dict[str, Estimate]
     """Of the table as given, by the methods that were probed."""
+    asks_rising: bool
 
     @property
     def failures(self) -> dict[str, list[str]]:
@@ -159,6 +160,8 @@ class Audit(Findings):
             return f"No dependence is shown, but {self.data.size:,} rows can hide an intricate one"
         if 2 * error > _ROUGH * max(value, _LEAST_NATS):
             return "The rows allow only a rough value"
+        if self.asks_rising and RISING not in self._by_method[method]["test"].tolist():
+            return "Half of the rows are too few to tell whether this value would still rise"
         return None
 
     def _report(self, method: str) -> str:

@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Mapping
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ from mirobust.experiment.config.settings import FORMAT, Config, parse_config
 from mirobust.experiment.config.steps import Step, make_step
 from mirobust.experiment.config.sweep import Label, literal
 from mirobust.experiment.execution.plan import Plan, Point, sample_digest
-from mirobust.experiment.execution.trial import Outcome, Recipe, Sampler
+from mirobust.experiment.execution.trial import Outcome, Recipe, Sampler, Trial
 from mirobust.experiment.results.folder import Results
 from mirobust.experiment.results.placement import relative_path
 from mirobust.experiment.study import Progress, Study, Workers
@@ -45,6 +45,8 @@ class Trials:
     repeats: int = 1
     asked: object = None
     """What else sets this question apart from others on the same columns."""
+    finished: dict[Trial, Outcome] = field(default_factory=dict)
+    """Shared with its copies, so that a second run on fewer variants repeats nothing."""
 
     def run(
         self,
@@ -68,6 +70,8 @@ class Trials:
         outline = Config(self.name, self.title, self.data.seed, self.unit, axes)
         plan = Plan(outline, points, {source.key: sample})
         study = Study(plan, read_store=cached, write_store=cached)
+        self.finished.update(study.outcomes)
+        study.outcomes = self.finished
         for point, trial in plan.rows():
             if made := (known or {}).get((str(point.labels["method"]), point.labels[self.axis])):
                 numbers = made.value, made.stderr or 0.0, math.nan, math.nan, math.nan

@@ -18,10 +18,24 @@ _MOST_CLASSES = 10
 _SMALLEST_CLASS = 10
 
 
+def numbered(column: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
+    """The sorted distinct values, and each row's place among them. Small codes need no sort."""
+    if (
+        column.dtype.kind in "biuf"
+        and len(column)
+        and 0 <= column.min() <= column.max() < len(column)
+    ):
+        codes = column.astype(np.intp)
+        if column.dtype.kind != "f" or (codes == column).all():
+            is_present = np.bincount(codes) > 0
+            return np.flatnonzero(is_present).astype(column.dtype), (is_present.cumsum() - 1)[codes]
+    return np.unique(column, return_inverse=True)
+
+
 def class_codes(column: NDArray[Any], missing: Flags) -> Floats:
     """Each row's place among the sorted distinct values, or NaN where it is missing."""
     codes = np.full(len(column), np.nan)
-    levels, known = np.unique(column[~missing], return_inverse=True)
+    levels, known = numbered(column[~missing])
     codes[~missing] = known if levels.dtype.kind in "biuf" else one_spelling(levels)[known]
     return codes
 
@@ -37,10 +51,8 @@ def classes_of(columns: Floats | Ints) -> tuple[Ints, Ints]:
     """Number the distinct rows of a (d, N) array. Returns each row's class, and the class sizes."""
     classes = np.zeros(columns.shape[1], dtype=np.intp)
     for position, column in enumerate(columns):
-        levels, codes = np.unique(column, return_inverse=True)
-        classes = classes * len(levels) + codes
-        if position:
-            classes = np.unique(classes, return_inverse=True)[1]
+        levels, codes = numbered(column)
+        classes = numbered(classes * len(levels) + codes)[1] if position else codes
     return classes, np.bincount(classes)
 
 

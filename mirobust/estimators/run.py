@@ -14,7 +14,7 @@ from mirobust.estimators.fit import Fit
 from mirobust.estimators.methods import Method
 from mirobust.estimators.notes import dependence_notes, unguarded_notes
 from mirobust.inference import resampling
-from mirobust.inference.dependence import Dependence, dependence_of, equal_blocks
+from mirobust.inference.dependence import Dependence, dependence_of, null_of
 from mirobust.inference.pooling import Subsets, chance_values, pooled
 from mirobust.inference.serial import stretches
 from mirobust.inference.smooth_test import smooth_p_value
@@ -87,7 +87,7 @@ class Run:
 
     def chance_values(self, numbers: range) -> Floats:
         """What the method's quick form reads on these surrogates, with y turned round in time."""
-        dependence = self.dependence or Dependence(equal_blocks(self.data.size, 1))
+        dependence = self.dependence or null_of(self.data)
         with serial_blas():
             found = chance_values(
                 Subsets(self.data),

@@ -2,7 +2,7 @@
 
 import logging
 import multiprocessing
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +12,7 @@ import pandas as pd
 from mirobust import threads
 from mirobust.errors import MirobustError
 from mirobust.experiment.config.settings import Config, load_config
+from mirobust.experiment.config.sweep import Label
 from mirobust.experiment.execution.cluster import Cluster
 from mirobust.experiment.execution.dispatch import Finished, dispatch, run_here
 from mirobust.experiment.execution.fingerprint import versions
@@ -38,6 +39,9 @@ _log = logging.getLogger(__name__)
 
 class TrialsFailedError(MirobustError):
     """Some trials raised. The others are stored, and no table was written."""
+
+    failed: Sequence[tuple[Mapping[str, Label], str]] = ()
+    """The labels and the message of each."""
 
 
 class Study:
@@ -119,7 +123,10 @@ class Study:
             if progress:
                 progress(len(self.outcomes) + len(failures), total)
         if failures:
-            raise TrialsFailedError(self._report(failures))
+            error = TrialsFailedError(self._report(failures))
+            rows = self.plan.rows()
+            error.failed = [(p.labels, failures[t].message) for p, t in rows if t in failures]
+            raise error
         trials = trials_table(self.plan, self.outcomes)
         results = Results(
             self.plan.config, trials, versions("matplotlib", "pandas"), self._inputs()

@@ -3,19 +3,13 @@
 import numpy as np
 
 from mirobust.arrays import Floats
+from mirobust.neighbors import Points
 
 
 def quantiles(table: Floats) -> Floats:
     """(rank − ½)/N of each value of an (N, d) array. Tied values share their mean rank."""
-    columns = np.ascontiguousarray(table.T)
-    order, size = columns.argsort(), len(table)
-    is_new = np.diff(np.take_along_axis(columns, order, 1) / 2, prepend=-np.inf) != 0
-    first = np.maximum.accumulate(is_new * np.arange(size), axis=1)
-    is_last = np.roll(is_new, -1, axis=1)[:, ::-1]
-    last = size - np.maximum.accumulate(is_last * np.arange(size), axis=1)[:, ::-1]
-    shares = np.empty(columns.shape)
-    np.put_along_axis(shares, order, (first + last) / (2 * size), 1)
-    return shares.T
+    below, tied, _ = Points.of(table.T).ties()
+    return ((below + tied / 2) / len(table)).T
 
 
 def cosines(table: Floats, count: int) -> Floats:
@@ -24,9 +18,10 @@ def cosines(table: Floats, count: int) -> Floats:
     They are bounded, so no outlier sways them. The first is nearly linear in the rank, the second
     tells the tails from the middle, and K − 1 of them span all functions of K classes.
     """
-    angles = (np.pi * quantiles(table)).astype(np.float32)
-    waves = np.cos(angles[:, :, None] * np.arange(1, count + 1, dtype=np.float32))
-    return waves - waves.mean(axis=0, dtype=np.float64).astype(np.float32)
+    angles = (np.pi * quantiles(table).T).astype(np.float32)
+    waves = np.cos(np.arange(1, count + 1, dtype=np.float32)[:, None] * angles[:, None])
+    waves -= waves.mean(axis=2, keepdims=True, dtype=np.float64).astype(np.float32)
+    return waves.transpose(2, 0, 1)  # The rows stay adjacent in memory, which makes sums quick.
 
 
 def unit_columns(table: Floats) -> Floats:

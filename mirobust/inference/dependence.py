@@ -68,8 +68,7 @@ def dependence_of(data: Dataset, recorded: Dataset) -> Dependence | None:
         return None
     if data.groups is not None:
         return Dependence(np.unique(data.groups, return_inverse=True)[1], is_grouped=True)
-    sides = sorted((data.x, data.y), key=lambda side: side.width)
-    if not all(is_serial(signals(side)) for side in sides):
+    if not _has_order(data):
         return None
     order = order_of(recorded)
     if not are_serial(data.x, data.y, order):
@@ -78,6 +77,23 @@ def dependence_of(data: Dataset, recorded: Dataset) -> Dependence | None:
     blocks, cycle = equal_blocks(data.size, int(count)), cycle_length(data.y)
     design = None if order.strata is None or order.may_be_time else order.is_key
     return Dependence(blocks, False, order.strata, cycle, order.may_be_time, design)
+
+
+def null_of(data: Dataset) -> Dependence:
+    """What surrogates must keep. Where no dependence shows, they still keep the rows' order.
+
+    But not that of a sorted table or a repeating design, in which a turned y would still follow x.
+    """
+    if found := dependence_of(data, data):
+        return found
+    if _has_order(data):
+        return Dependence(np.arange(data.size), is_grouped=True)
+    return Dependence(equal_blocks(data.size, 1))
+
+
+def _has_order(data: Dataset) -> bool:
+    sides = sorted((data.x, data.y), key=lambda side: side.width)
+    return all(is_serial(signals(side)) for side in sides)
 
 
 def settled(data: Dataset) -> Dataset:

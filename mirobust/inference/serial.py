@@ -34,12 +34,13 @@ def signals(side: Columns, strata: Ints | None = None) -> Floats:
     return unit_columns(waves)
 
 
-def autocorrelations(series: Floats) -> Floats:
-    """Of each column of a centred (N, d) array with unit variance, at lags 0 … N − 1."""
+def autocorrelations(series: Floats, lags: int | None = None) -> Floats:
+    """Of each column of a centred (N, d) array with unit variance, at the first lags or all N."""
     size = len(series)
-    padded = 1 << (2 * size - 1).bit_length()
-    power = np.abs(np.fft.rfft(series, padded, axis=0)) ** 2
-    return np.fft.irfft(power, axis=0)[:size] / size
+    least = size + (lags or size)  # With less padding, the end would wrap round to the start.
+    padded = min(odd << (least // odd).bit_length() for odd in (1, 3, 5))
+    spectrum = np.fft.rfft(series.T, padded)
+    return np.fft.irfft(spectrum * spectrum.conj(), padded)[:, : lags or size].T / size
 
 
 def is_serial(series: Floats) -> bool:
@@ -51,7 +52,7 @@ def is_serial(series: Floats) -> bool:
     if size > _MOST_ROWS:
         parts = series[:_MOST_ROWS], series[:: -(-size // _MOST_ROWS)]
         return any(is_serial(unit_columns(part - part.mean(axis=0))) for part in parts)
-    found = np.abs(autocorrelations(series)[1 : size // 2]).max(axis=1, initial=0)
+    found = np.abs(autocorrelations(series, size // 2)[1:]).max(axis=1, initial=0)
     # Lag l gets a share 1/l(l + 1) of the false alarms, and P(|z| > t) < exp(−t²/2)/3 from 2.4 on.
     lags = np.arange(1.0, len(found) + 1)
     limits = np.sqrt(2 * np.log(width * lags * (lags + 1) / 3 / _FALSE_ALARM_RATE) / size)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mirobust.arrays import Floats, Ints
-from mirobust.neighbors.sorting import sort_columns
+from mirobust.neighbors.sorting import count_ties, sort_columns
 from mirobust.threads import run_ranges
 
 ROWS_PER_THREAD = 2000  # With fewer, waking a thread costs more than it saves.
@@ -58,3 +58,10 @@ class Points(NamedTuple):
 
     def join(self, other: "Points") -> "Points":
         return Points._make(map(np.concatenate, zip(self, other, strict=True)))
+
+    def ties(self) -> tuple[Ints, Ints, Ints]:
+        """For each value, how many are smaller and how many equal; and each column's distinct."""
+        below, tied = np.empty((2, *self.values.shape), np.int32)
+        distinct = np.zeros(self.dimension, np.int32)
+        count_ties(self.order, self.ordered, below, tied, distinct)
+        return below, tied, distinct

@@ -50,3 +50,16 @@ def _unpack(values: Floats, keys: Ints, row_mask: np.uint64, order: Ints, ordere
             if moves > 4 * size:
                 return False
     return True
+
+
+@kernel
+def count_ties(order: Ints, ordered: Floats, below: Ints, tied: Ints, distinct: Ints) -> None:
+    width, size = order.shape
+    for c in range(width):
+        start = 0
+        for stop in range(1, size + 1):
+            if stop == size or ordered[c, stop] != ordered[c, start]:
+                for place in range(start, stop):
+                    below[c, order[c, place]], tied[c, order[c, place]] = start, stop - start
+                distinct[c] += 1
+                start = stop

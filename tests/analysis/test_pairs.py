@@ -3,11 +3,14 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 from scipy import sparse, stats
 from scipy.signal import lfilter
+from scipy.special import digamma
 from sklearn.feature_selection import SelectKBest
 
 import mirobust
+from mirobust.cli import main
 from mirobust.inference.discoveries import adjusted
 
 
@@ -75,6 +78,91 @@ def test_each_pair_uses_the_rows_that_it_has():
     assert found.loc[("x", "line"), "value"] == pytest.approx(alone["value"], abs=1e-3)
 
 
+@pytest.mark.parametrize("target", [None, "x", "band"])
+def test_columns_with_gaps_of_their_own_give_what_each_pair_gives_alone(target):
+    table = mixed(900)[["x", "line", "bowl", "side", "band"]]
+    table = table.mask(np.random.default_rng(1).random(table.shape) < [0.1, 0.1, 0.1, 0.1, 0])
+    y = None if target is None else table.pop(target).to_frame()
+    for row in mirobust.pairs(table, y).table.itertuples():
+        own = table.join([] if y is None else y)[[row.x, row.y]].dropna()
+        alone = mirobust.pairs(own).table.iloc[0]
+        assert (row.rows, row.p_value) == pytest.approx((len(own), alone["p_value"]), abs=1e-3)
+        assert row.value == pytest.approx(alone["value"], abs=0.01)
+
+
+def test_many_columns_meet_every_other_across_batches():
+    rng = np.random.default_rng(0)
+    x = rng.standard_normal((200, 300)) + rng.standard_normal((200, 1))
+    x[:50, 100:110], x[rng.integers(200, size=6), range(6)] = np.nan, np.nan
+    found = mirobust.pairs(x).table
+    places = found[["x", "y"]].map(lambda name: int(name[1:])).to_numpy().T
+    expected = pd.DataFrame(x).corr("spearman").to_numpy()[*places]
+    assert len(found) == 300 * 299 / 2
+    np.testing.assert_allclose(found["spearman"], expected, atol=1e-9)
+
+
+def test_a_table_of_counts_has_grassbergers_value():
+    rng = np.random.default_rng(0)
+    x = rng.integers(4, size=(2000, 3))
+    y = np.where(rng.random(2000) < 0.5, x[:, 0] + x[:, 1] // 2, rng.integers(5, size=2000))
+
+    def mean_digamma(*columns):
+        counts = np.unique(columns, axis=1, return_counts=True)[1]
+        return counts @ digamma(counts) / 2000
+
+    expected = [mean_digamma(c, y) - mean_digamma(c) - mean_digamma(y) for c in x.T[:2]]
+    assert mirobust.mi_scores(x, y)[:2] == pytest.approx(np.add(expected, digamma(2000)))
+
+
+@pytest.mark.parametrize("size", [150, 1000])
+def test_two_error_bars_cover_the_truth(size):
+    rho = np.tile([0.2, 0.5, 0.8, 0.95], 10)
+    covered = []
+    for rng in map(np.random.default_rng, range(10)):
+        y, noise = rng.standard_normal(size), rng.standard_normal((size, 40))
+        found = mirobust.pairs(np.exp(rho * y[:, None] + np.sqrt(1 - rho**2) * noise), y).table
+        truth = -np.log1p(-(rho[found["x"].str[1:].astype(int)] ** 2)) / 2
+        covered += list(abs(found["value"] - truth) <= 2 * found["stderr"])
+    assert 0.88 <= np.mean(covered) <= 0.99
+
+
+def traits(rng):
+    """Shuffled rows of 40 people, with four unrelated traits and two related readings."""
+    person = rng.permutation(800) % 40
+    now, noise = rng.standard_normal((2, 800))
+    table = pd.DataFrame(rng.standard_normal((40, 4))[person], columns=[*"abcd"])
+    return table.assign(now=now, later=now + noise), person
+
+
+def test_traits_of_a_person_are_not_dependent(tmp_path, monkeypatch):
+    table, person = traits(np.random.default_rng(0))
+    assert (mirobust.pairs(table).table["q_value"] <= 0.05).sum() > 4
+    found = mirobust.pairs(table, groups=person).table
+    assert found.loc[found["q_value"] <= 0.05, ["x", "y"]].values.tolist() == [["now", "later"]]
+
+    monkeypatch.chdir(tmp_path)
+    table.assign(person_id=person).to_csv("t.csv", index=False)
+    shell = json.loads(CliRunner().invoke(main, ["pairs", "t.csv", "--json"]).stdout)
+    assert shell["verdict"].startswith("1 of 15") and "40 groups" in shell["notes"][0]
+    assert CliRunner().invoke(main, ["run", "results/t-pairs/repeat.yaml"]).exit_code == 0
+
+
+def test_weights_can_carry_a_dependence():
+    x, y = np.random.default_rng(0).standard_normal((2, 20_000))
+    weights = np.where(x * y > 0, 1.0, 0.0)
+    row = mirobust.pairs(np.c_[x, y], weights=weights).table.iloc[0]
+    assert row["value"] == pytest.approx(np.log(2), abs=0.05) and row["q_value"] < 0.01
+
+
+def test_a_table_sorted_by_one_of_its_labels_reads_as_if_shuffled():
+    rng = np.random.default_rng(0)
+    kind = np.arange(600) // 100
+    table = pd.DataFrame(rng.standard_normal((600, 4)) + kind[:, None] / 4)
+    table["kind"] = kind.astype(str)
+    found = mirobust.pairs(table)
+    assert not found.notes and found.matrix.equals(mirobust.pairs(table, independent=True).matrix)
+
+
 def test_rows_recorded_twice_count_once():
     table = mixed(500)[["x", "line", "noise"]]
     twice = mirobust.pairs(pd.concat([table, table])).matrix
@@ -117,10 +205,6 @@ def test_select_k_best_sees_dependence_without_correlation():
 
 @pytest.mark.parametrize("target", [[], ["--y", "x"]])
 def test_the_command_writes_findings_that_the_report_shows(tmp_path, monkeypatch, target):
-    from click.testing import CliRunner
-
-    from mirobust.cli import main
-
     monkeypatch.chdir(tmp_path)
     mixed(300).assign(id=range(300)).to_csv("t.csv", index=False)
     printed = CliRunner().invoke(main, ["pairs", "t.csv", "--exclude", "b*", "--json", *target])

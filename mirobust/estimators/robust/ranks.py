@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mirobust.arrays import Flags, Floats, Ints
-from mirobust.compiled import kernel
+from mirobust.data.labels import numbered
 from mirobust.estimators.robust import tuning
 from mirobust.neighbors import Points
 from mirobust.seeds import scrambled
@@ -28,9 +28,7 @@ class Ranks(NamedTuple):
 
     @classmethod
     def of(cls, points: Points, is_label: Sequence[bool] | Flags | bool = False) -> "Ranks":
-        below, tied = np.empty((2, *points.values.shape), np.int32)
-        distinct = np.zeros(points.dimension, np.int32)
-        _count_ties(points.order, points.ordered, below, tied, distinct)
+        below, tied, distinct = points.ties()
         labels = np.asarray(is_label) | (distinct == 2)
         return cls(np.arange(len(below)), distinct, labels, below, tied, points.values)
 
@@ -74,19 +72,6 @@ class Ranks(NamedTuple):
         return ranked._replace(positions=self.positions, values=self.values[:, rows])
 
 
-@kernel
-def _count_ties(order: Ints, ordered: Floats, below: Ints, tied: Ints, distinct: Ints) -> None:
-    width, size = order.shape
-    for c in range(width):
-        start = 0
-        for stop in range(1, size + 1):
-            if stop == size or ordered[c, stop] != ordered[c, start]:
-                for place in range(start, stop):
-                    below[c, order[c, place]], tied[c, order[c, place]] = start, stop - start
-                distinct[c] += 1
-                start = stop
-
-
 def without_copies(ranks: Ranks) -> Ranks:
     """The first of each set of columns that are one-to-one, monotone functions of each other.
 
@@ -122,14 +107,15 @@ def _column_keys(ranks: Ranks, row_keys: Ints) -> Ints:
     """A hash of each column, which ignores the names of classes and turns with a column's sign."""
     keys = (ranks.centred.view(np.uint64) * row_keys).sum(axis=1)
     for c in np.flatnonzero(ranks.is_label):
-        keys[c] = scrambled(_class_keys(ranks.below[c], row_keys)).sum() >> np.uint64(1)
+        classes = numbered(ranks.below[c])[1]
+        keys[c] = scrambled(_class_keys(classes, row_keys))[classes].sum() >> np.uint64(1)
     return keys.view(np.int64)
 
 
 def _class_keys(classes: Ints, row_keys: Ints) -> Ints:
-    """For each row, a hash of the set of rows in its class."""
+    """For each class, a hash of the set of its rows."""
     small = (row_keys >> 40).astype(np.float64)  # So that they add up exactly, in any order.
-    return np.bincount(classes, small).astype(np.int64)[classes]
+    return np.bincount(classes, small).astype(np.int64)
 
 
 def _oriented(ranks: Ranks, row_keys: Ints) -> tuple[Ranks, Ints]:
@@ -140,7 +126,8 @@ def _oriented(ranks: Ranks, row_keys: Ints) -> tuple[Ranks, Ints]:
     ranks.below[turned] = ranks.size - ranks.below[turned] - ranks.tied[turned]
     ranks.values[turned] *= -1
     for c in np.flatnonzero(ranks.is_label):
-        names = _class_keys(ranks.below[c], row_keys) * ranks.size + ranks.below[c]
-        _, classes, sizes = np.unique(names, return_inverse=True, return_counts=True)
-        ranks.below[c] = (np.cumsum(sizes) - sizes)[classes]
+        names, classes = numbered(ranks.below[c])
+        by_key = (_class_keys(classes, row_keys) * ranks.size + names).argsort()
+        sizes = np.bincount(classes)[by_key]
+        ranks.below[c] = (np.cumsum(sizes) - sizes)[by_key.argsort()][classes]
     return ranks, np.abs(keys[order])

@@ -6,6 +6,7 @@ It serves labels with many classes, and numbers whose values repeat, which may b
 import numpy as np
 
 from mirobust.arrays import Floats, Ints
+from mirobust.data.labels import numbered
 from mirobust.estimators.robust import tuning
 from mirobust.estimators.robust.predictors.validation import can_predict
 from mirobust.estimators.robust.search import Search
@@ -49,7 +50,7 @@ def coded_in_stack(search: Search) -> list[int]:
 
 def out_of_fold_codes(columns: Ints, target: Target, folds: list[Fold]) -> Floats:
     """The sum of some columns' codings: naive Bayes for classes, and backfitting for a number."""
-    levels: list[Ints] = [np.unique(column, return_inverse=True)[1] for column in columns]
+    levels = [numbered(column)[1] for column in columns]
     predicted = []
     for held_out, training in folds:
         if target.is_label:
@@ -79,8 +80,10 @@ def _backfitted(columns: list[Ints], y: Floats, training: Ints) -> list[Floats]:
         for levels, effect in zip(columns, effects, strict=True):
             own = levels[training]
             left += effect[own]
-            sums, sizes = (np.bincount(own, weights, len(effect)) for weights in (left, None))
-            errors = left - (sums[own] - left) / (sizes[own] - 1 + _PRIOR_ROWS[:, None])
-            effect[:] = sums / (sizes + _PRIOR_ROWS[(errors**2).sum(axis=1).argmin()])
+            sizes, sums, squares = (np.bincount(own, w, len(effect)) for w in (None, left, left**2))
+            # The squared errors of each row's prediction by the others, summed over its level.
+            share = 1 / (np.maximum(sizes, 1) - 1 + _PRIOR_ROWS[:, None])
+            errors = (1 + share) ** 2 * squares - share * (2 + (2 - sizes) * share) * sums**2
+            effect[:] = sums / (sizes + _PRIOR_ROWS[errors.sum(axis=1).argmin()])
             left -= effect[own]
     return [effect[:, None] for effect in effects]

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from mirobust.arrays import Floats
+from mirobust.data.labels import numbered
 from mirobust.estimators.robust import tuning
 from mirobust.estimators.robust.predictors.coding import coded_in_stack, out_of_fold_codes
 from mirobust.estimators.robust.predictors.validation import can_predict, may_pay, screened
@@ -39,7 +40,7 @@ def _fit(search: Search, fold: Fold, trees: int | None) -> tuple[Floats, int, se
     # Bins of the ranks spare the library its own binning.
     table = np.floor(x.quantiles * _BINS).T
     for at in np.flatnonzero(x.distinct <= _BINS):
-        table[:, at] = np.unique(x.below[at], return_inverse=True)[1]
+        table[:, at] = numbered(x.below[at])[1]
     table = np.hstack([table, *_codes(search, fold)])
     settings: dict[str, Any] = {
         "learning_rate": tuning.TREE_RATE,
