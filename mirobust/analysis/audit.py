@@ -1,7 +1,7 @@
 """`audit`: the paper's stress tests, on data whose true mutual information nobody knows."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -92,7 +92,7 @@ def audit(
     notes, data = list(data.notes), settled(replace(data, notes=(), time=None))
     (unit,) = chosen_names("unit", [unit], NATS_PER)
     known, skipped = stress_tests(data), list[str]()
-    if methods is None:
+    if is_default := methods is None:
         methods, skipped = suitable_methods(data)
     methods = chosen_names("method", methods, METHODS)
     tests = chosen_names("test", [*known, *PROBES] if tests is None else tests, [*known, *PROBES])
@@ -131,11 +131,8 @@ def audit(
         try:
             results = run(trials)
         except TrialsFailedError as error:
-            refused = _refused(error)
-            skipped += [f"Not tested with {change}: {why}." for change, why in refused.items()]
-            trials = replace(
-                trials, variants={c: s for c, s in variants.items() if c not in refused}
-            )
+            trials, reasons = _without_refused(trials, error, may_drop_methods=is_default)
+            skipped += reasons
             results = run(trials)
         table = scorecard(results.summary, chosen)
         # Only a method whose value might be reported is worth the further questions.
@@ -149,23 +146,43 @@ def audit(
     return found.written(trials, folder, source)
 
 
-def _refused(error: TrialsFailedError) -> dict[str, str]:
-    """The changes that made a table which our methods refuse, as when labels no longer repeat."""
-    found = {}
+def _without_refused(
+    trials: Trials, error: TrialsFailedError, *, may_drop_methods: bool
+) -> tuple[Trials, list[str]]:
+    """The trials less those on a table that a method refuses, and a note on each that goes.
+
+    In a quarter of the rows labels may no longer repeat, and a rival may need more rows than ours.
+    """
+    changes: dict[str, str] = {}
+    methods: dict[str, str] = {}
     for labels, message in error.failed:
-        if labels["change"] == AS_GIVEN or not METHODS[str(labels["method"])].builtin:
-            raise error
+        method, change = str(labels["method"]), str(labels["change"])
         cause = message.split(". ")[0].rstrip(".")  # The advice that follows is for a user's table.
-        found[str(labels["change"])] = cause[0].lower() + cause[1:]
-    return found
+        cause = cause[0].lower() + cause[1:]
+        if change in changes:
+            continue
+        if may_drop_methods and method != trials.methods[0] and METHODS[method].builtin:
+            methods.setdefault(method, f"Not tested: {method}, which stops at {change!r}: {cause}.")
+        elif change != AS_GIVEN and METHODS[method].builtin:
+            changes[change] = f"Not tested with {change}: {cause}."
+        else:
+            raise error
+    left = replace(
+        trials,
+        methods=[method for method in trials.methods if method not in methods],
+        variants={name: steps for name, steps in trials.variants.items() if name not in changes},
+    )
+    return left, [*changes.values(), *methods.values()]
 
 
-def _unchanged(trials: Trials) -> list[str]:
+def _unchanged(trials: Trials) -> Iterator[str]:
     """The changes that hand `robust` the very same input, so that it need not run again."""
     data = trials.data
-    if trials.repeats > 1 or data.given.width or not data.independent:
-        return []  # Other draws, and the allowances around it, might tell them apart.
-    return [name for name in trials.variants if reads_alike(data, trials.variant(name))]
+    for name in trials.variants if trials.repeats == 1 and not data.given.width else ():
+        changed = trials.variant(name)
+        # The tests for a series count copies too.
+        if (data.independent or changed.x.width == data.x.width) and reads_alike(data, changed):
+            yield name
 
 
 _DRIFT = {

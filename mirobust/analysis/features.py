@@ -148,7 +148,7 @@ def _table(roles: Roles, added: Gain, notes: list[str]) -> tuple[pd.DataFrame, G
     rest = Gain(whole.value - held, min(added.stderr, whole.stderr or 0))
 
     (alone, errors_alone), most = _alone(roles).T, roles.unexcluded()
-    related = roles.related() | (alone > 4 * errors_alone + 0.003)
+    related = roles.related() | (alone > 2.5 * errors_alone + 0.003)
     others = sorted(
         {*range(data.x.width)} - {*informative}, key=lambda c: (not related[c], -alone[c], c)
     )

@@ -37,6 +37,7 @@ def probes(
 ) -> Iterator[Probe]:
     error = whole.stderr or 0.0
     harmless = max(NEGLIGIBLE_NATS, HARMLESS_SHARE * whole.value)
+    room = (whole.entropy or np.inf) - whole.value  # No value can lack more.
     parts = list(_parts(data)) if PARTS in tests and data.x.width > 1 else []
     halves = [data.rows(rows) for rows in _halves(data, run)] if RISING in tests else []
 
@@ -61,10 +62,12 @@ def probes(
         # A shortfall that goes as 1/N is as large as this rise. Between them the halves hold the
         # same rows as the whole, so most of its noise cancels.
         mean, tolerance = float(np.mean(values)), max(0.6 * error, harmless)
-        yield Probe(RISING, "each half in turn", mean, error, whole.value - mean, tolerance)
+        yield Probe(
+            RISING, "each half in turn", mean, error, min(whole.value - mean, room), tolerance
+        )
     if FIT in tests and run.fit.shortfall:
         with serial_blas():  # A large misfit is overrated, so it counts only up to the value.
-            missed = min(run.fit.shortfall(), max(whole.value, 2 * harmless))
+            missed = min(run.fit.shortfall(), max(whole.value, 2 * harmless), room)
         yield Probe(FIT, "beyond its model", whole.value + missed, error, missed, harmless)
     if NULL in tests and run.data.x.width and run.data.y.width:
         chance = run.chance_values(range(_SURROGATES // 2))

@@ -107,12 +107,24 @@ class Audit(Findings):
         if self.floor is not None:
             row = self._floor_row()
             value = plus_minus(row["estimate"], row["stderr"])
-            return f"The information is at least {value} {self.unit}, and may be much more."
+            most = "may be much more"
+            if entropy := self.estimates[LOWER_BOUND].entropy:
+                most = f"at most the label's entropy of {entropy / NATS_PER[self.unit]:.3f}"
+            return f"The information is at least {value} {self.unit}, and {most}."
         candidates = [method for method in self.failures if self.grade(method) == "FAIL"]
         best = min(candidates, key=lambda method: len(self.failures[method]))
         rows = self._by_method[best]
         if NULL in self.failures[best]:
-            return f"Report no number: {best} also finds information where there can be none."
+            value, chance = (
+                rows["estimate"].iloc[0],
+                rows.loc[rows["test"] == NULL, "estimate"].item(),
+            )
+            if chance > value / 2:
+                return f"Report no number: {best} also finds information where there can be none."
+            return (
+                f"Part of the value is chance: {best} gives {value:.3f} {self.unit}, and "
+                f"{chance:.3f} where there can be none."
+            )
         values = rows.loc[~rows["test"].isin(PROBES), "estimate"]
         return (
             f"No estimator passes, so trust no single number. The steadiest, {best}, gives "

@@ -49,7 +49,7 @@ def one_spelling(levels: Iterable[Any]) -> Ints:
 
 def classes_of(columns: Floats | Ints) -> tuple[Ints, Ints]:
     """Number the distinct rows of a (d, N) array. Returns each row's class, and the class sizes."""
-    classes = np.zeros(columns.shape[1], dtype=np.intp)
+    classes: Ints = np.zeros(columns.shape[1], dtype=np.intp)
     for position, column in enumerate(columns):
         levels, codes = numbered(column)
         classes = numbered(classes * len(levels) + codes)[1] if position else codes

@@ -60,10 +60,14 @@ class Estimate:
         return equivalent_correlation(self.value)
 
     @property
+    def entropy(self) -> float | None:
+        """For a label y, the most that there is to tell of it, in nats."""
+        return entropy_of(self.class_shares) if self.class_shares else None
+
+    @property
     def share(self) -> float | None:
         """For a label y, the part of its entropy that x accounts for, from 0 to 1."""
-        entropy = entropy_of(self.class_shares)
-        return min(max(self.value / entropy, 0), 1) if entropy else None
+        return min(max(self.value / entropy, 0), 1) if (entropy := self.entropy) else None
 
     @property
     def best_accuracy(self) -> float | None:

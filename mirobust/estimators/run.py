@@ -1,20 +1,21 @@
 """One method on one dataset: its value, its error bar, its p-value, and what chance gives."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mirobust.arrays import Flags, Floats
+from mirobust.arrays import Floats
 from mirobust.data.dataset import Dataset
 from mirobust.data.lagged import by_group
 from mirobust.errors import DriftError
 from mirobust.estimators.fit import Fit
 from mirobust.estimators.methods import Method
 from mirobust.estimators.notes import dependence_notes, unguarded_notes
+from mirobust.estimators.robust.tuning import CLEAR
 from mirobust.inference import resampling
-from mirobust.inference.dependence import Dependence, dependence_of, null_of
+from mirobust.inference.dependence import Dependence, dependence_of, null_of, timeless_parts
 from mirobust.inference.pooling import Subsets, chance_values, pooled
 from mirobust.inference.serial import stretches
 from mirobust.inference.smooth_test import smooth_p_value
@@ -139,17 +140,11 @@ class Run:
         fit = typical._replace(value=found.value, stderr=found.stderr, pointwise=found.pointwise)
         if found.value < 2 * found.stderr:
             fit = fit._replace(x_columns=(), y_columns=(), ceiling=np.inf)
-        if dependence and dependence.design is not None and found.step > 1:
-            fit = max([fit, *self._of_design(dependence.design)], key=lambda fit: fit.value)
+        is_plain = self.reduction is None and self.data.weights is None
+        if dependence and not dependence.is_grouped and found.step > 1 and is_plain:
+            for own in map(self._once, timeless_parts(self.data, dependence)):
+                fit = own if own.value > max(fit.value, CLEAR * (own.stderr or 0)) else fit
         return self._less_regression(fit)
-
-    def _of_design(self, is_key: Flags) -> Iterator[Fit]:
-        """What a side's keys alone tell. That needs no thinning, which costs their classes most."""
-        data = self.data
-        if self.reduction is None and data.weights is None:
-            for name, keys in zip("xy", np.split(is_key, [data.x.width]), strict=True):
-                part: Any = {name: data.sides[name].select(np.flatnonzero(keys).tolist())}
-                yield self._once(replace(data, **part))
 
     def _less_regression(self, fit: Fit) -> Fit:
         """Residuals have fewer degrees of freedom than rows, which adds bias and noise."""
@@ -205,6 +200,7 @@ def _refuse_walks(data: Dataset) -> None:
     if stretches(data.x) + stretches(data.y) < _FEWEST_STRETCHES:
         raise DriftError(
             "x and y both drift like random walks, so the rows hold too few independent stretches "
-            "to tell dependence from chance. Use lags=1 (--lags 1) to measure what their changes "
-            "share. If the rows are not in order of time, pass independent=True (--independent)."
+            "to tell dependence from chance. `estimate` with lags=1 (--lags 1) measures what their "
+            "changes share. If the rows are not in order of time, pass independent=True "
+            "(--independent)."
         )

@@ -1,7 +1,8 @@
 """How the rows depend on each other, and surrogates that keep that but part x from y."""
 
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -79,6 +80,25 @@ def dependence_of(data: Dataset, recorded: Dataset) -> Dependence | None:
     return Dependence(blocks, False, order.strata, cycle, order.may_be_time, design)
 
 
+def timeless_parts(data: Dataset, dependence: Dependence) -> Iterator[Dataset]:
+    """The question with one side cut down to its design and the columns that have no memory.
+
+    Such a part needs no thinning, and the whole holds at least what it does.
+    """
+    design = np.zeros(len(data.names), bool) if dependence.design is None else dependence.design
+    strata = None if dependence.design is None else dependence.strata
+    for name, places in zip("xy", data.positions, strict=False):
+        side = data.sides[name]
+        kept = [
+            at
+            for at, place in enumerate(places)
+            if design[place] or not is_serial(signals(side.select([at]), strata))
+        ]
+        cut: dict[str, Any] = {name: side.select(kept)}
+        if kept and not dependence_of(part := replace(data, **cut), part):
+            yield part
+
+
 def null_of(data: Dataset) -> Dependence:
     """What surrogates must keep. Where no dependence shows, they still keep the rows' order.
 
@@ -86,7 +106,7 @@ def null_of(data: Dataset) -> Dependence:
     """
     if found := dependence_of(data, data):
         return found
-    if _has_order(data):
+    if _has_order(data) or order_of(data).is_key.any():
         return Dependence(np.arange(data.size), is_grouped=True)
     return Dependence(equal_blocks(data.size, 1))
 

@@ -135,3 +135,21 @@ def test_a_change_that_leaves_too_few_rows_for_the_labels_is_skipped(tmp_path):
     assert "Not tested with a quarter of the rows: column 'x' has" in " ".join(found.notes)
     assert "quarter" not in (tmp_path / "a/repeat.yaml").read_text()
     assert found.verdict.startswith("Half of the rows are too few")
+
+
+def test_a_rival_that_refuses_the_table_is_left_out(tmp_path):
+    design = np.indices((5, 4, 4)).reshape(3, -1).T  # No two rows share all their labels.
+    y = design.sum(axis=1) + np.random.default_rng(0).standard_normal(80)
+    for _ in range(2):
+        found = mirobust.audit(design.astype(str), y, tests="copies", out=tmp_path / "a")
+        assert "ksg" not in found.failures and "Not tested: ksg, which" in " ".join(found.notes)
+        assert found.paths[0].parent == tmp_path / "a"
+
+
+def test_a_label_cannot_lack_more_than_its_entropy():
+    rng = np.random.default_rng(0)
+    label = rng.integers(20, size=400)
+    x = np.c_[label + rng.random(400) / 2, rng.standard_normal(400)]
+    found = mirobust.audit(x, label.astype(str), methods="robust", tests="rising")
+    rise, estimate = found.table["drift"][1], found.estimates["robust"]
+    assert rise <= estimate.entropy - estimate.value < estimate.value - found.table["estimate"][1]

@@ -91,6 +91,17 @@ def test_a_column_of_years_does_not_hide_a_series():
     assert "serially dependent" in found.notes[0] and abs(found.value) < 3 * found.stderr
 
 
+def test_a_series_beside_a_column_without_memory_does_not_lower_its_value():
+    rng = np.random.default_rng(0)
+    (walks, y), _, _ = UNRELATED["AR 0.99, 3+3"](rng)
+    code = rng.integers(200, size=2000)
+    y = y[:, 0] / y[:, 0].std() + rng.standard_normal(200)[code]
+    alone = estimate(code.astype(str), y).value
+    table = pd.DataFrame(walks).assign(code=code.astype(str))
+    found = estimate(table, y, quick=True, stderr=True)
+    assert alone > 0.25 and alone - 0.01 < found.value < alone + 2 * found.stderr
+
+
 def people(rng, count=150, waves=8):
     """Sorted by wave. Each person has a lottery number, and an outcome that hardly changes."""
     person = np.tile(np.arange(count), waves)
