@@ -133,6 +133,12 @@ def test_a_panel_keeps_what_its_keys_tell():
     assert found.estimate.value >= mirobust.estimate(x[["land", "year"]], y).value - 1e-9
 
 
+def test_a_total_that_one_column_exceeds_is_called_a_floor():
+    x = np.random.default_rng(0).standard_normal((600, 12))
+    found = mirobust.features(x, x[:, 4] + x[::-1, 0] / 2, method="ksg", jobs=1)
+    assert "Column 'x4' tells more alone" in " ".join(found.notes)
+
+
 def test_twenty_rows_and_an_absence_of_evidence():
     a, b, error = np.random.default_rng(0).standard_normal((3, 20))
     assert mirobust.features(np.c_[a, b], a + error / 4, jobs=1).informative == ["x0"]
