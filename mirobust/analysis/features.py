@@ -148,7 +148,8 @@ def _table(roles: Roles, added: Gain, notes: list[str]) -> tuple[pd.DataFrame, G
     rest = Gain(whole.value - held, min(added.stderr, whole.stderr or 0))
 
     (alone, errors_alone), most = _alone(roles).T, roles.unexcluded()
-    least_alone = np.nan_to_num(alone - 2 * errors_alone)
+    known_errors = np.where(np.isinf(errors_alone), whole.stderr or 0, errors_alone)
+    least_alone = np.nan_to_num(alone - 2 * known_errors)
     if least_alone.max() > whole.value + 2 * (whole.stderr or 0) and not data.given.width:
         notes.append(
             f"Column {data.x.names[least_alone.argmax()]!r} tells more alone than was found in all together, so "

@@ -97,3 +97,4 @@ def warm_up() -> None:
     estimate(sample[:, 0], sample[:, 1], method="lnc")
     estimate(sample[:, :2], sample[:, 2], method="ksg2")
     estimate(sample[:, 0], sample[:, 1])
+    estimate(sample[:, 0] > 0, sample[:, 1] > 0)
