@@ -100,7 +100,7 @@ def ksg_of_leading(view: View, search: Search) -> Iterator[Measurement]:
 
     It waits for clear dependence, or else so many tries would find luck in independent data.
     """
-    if search.is_pair or not search.is_clear or len(view.parts[0][0]) < tuning.ROWS_PER_NEIGHBOR:
+    if not search.is_clear or len(view.parts[0][0]) < tuning.ROWS_PER_NEIGHBOR:
         return
     whole = search.y.columns if search.y.width == 1 else None
     runs = equal_runs(search.size, len(view.parts))

@@ -17,7 +17,7 @@ from mirobust.threads import map_threads
 
 def gaussian_process(search: Search) -> list[Prediction] | None:
     """Only where the noise is low enough to show a curve, and on values only if ranks gained."""
-    if search.is_pair or not can_predict(search) or not 40 <= search.size <= tuning.KERNEL_ROWS * 5:
+    if not can_predict(search) or not 40 <= search.size <= tuning.KERNEL_ROWS * 5:
         return None
     if search.value < tuning.KERNEL_INFORMATION:
         return None

@@ -20,7 +20,7 @@ _PATIENCE = 8
 
 def boosted_trees(search: Search) -> list[Prediction] | None:
     """The first fold sets the number of trees, and shows whether the others are worth fitting."""
-    if search.is_pair or not can_predict(search) or search.size < tuning.TREE_ROWS:
+    if not can_predict(search) or search.size < tuning.TREE_ROWS:
         return None
     if search.target.is_label and len(search.target.shares) > tuning.MOST_TREE_CLASSES:
         return None

@@ -100,7 +100,7 @@ class Trained(NamedTuple):
 
 def encoders(search: Search) -> Trained | None:
     """Train until the held-out bound stops rising, and keep the best weights."""
-    if search.is_pair or search.is_wide or search.size < tuning.NETWORK_ROWS:
+    if search.is_wide or search.size < tuning.NETWORK_ROWS:
         return None
     if search.value > np.log(min(tuning.CONTRAST_BLOCK, search.size / tuning.FOLDS)):
         return None  # The bound can be no higher.
