@@ -152,8 +152,8 @@ def _table(roles: Roles, added: Gain, notes: list[str]) -> tuple[pd.DataFrame, G
     least_alone = np.nan_to_num(alone - 2 * known_errors)
     if least_alone.max() > whole.value + 2 * (whole.stderr or 0) and not data.given.width:
         notes.append(
-            f"Column {data.x.names[least_alone.argmax()]!r} tells more alone than was found in all together, so "
-            "the total is only a floor."
+            f"Column {data.x.names[least_alone.argmax()]!r} tells more alone than was found in all "
+            "together, so the total is only a floor."
         )
     related = roles.related() | (alone > 2.5 * errors_alone + 0.003)
     others = sorted(

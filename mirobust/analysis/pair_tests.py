@@ -49,7 +49,10 @@ class Ranked(NamedTuple):
             split = ranks.below[has_ties] + rng.random((has_ties.sum(), size))
             order[has_ties] = Points.of(split).order
         ladder = ndtri((np.arange(size) + rng.uniform(0.499, 0.501, size)) / size)
-        ladder = np.tile((ladder - ladder.mean()) / ladder.std(), (len(columns), 1))
+        # A unit of its own for each column, or else distances along two of them would tie.
+        ladder = np.outer(
+            1 + 1e-9 * rng.random(len(columns)), (ladder - ladder.mean()) / ladder.std()
+        )
         scores = np.empty_like(ladder)
         np.put_along_axis(scores, order, ladder, axis=1)
         return cls(ranks, Points(scores, order, ladder), cosine_basis(ranks, _DEPTHS[-1]))

@@ -14,6 +14,7 @@ from mirobust.data.columns import Columns
 from mirobust.data.dataset import Dataset
 from mirobust.data.missing import complete
 from mirobust.data.repeats import rows_without_repeats
+from mirobust.data.ties import with_exact_ties
 from mirobust.errors import MirobustError
 from mirobust.estimators import measure
 from mirobust.inference.dependence import dependence_of
@@ -22,10 +23,10 @@ from mirobust.inference.serial import is_serial, signals
 from mirobust.threads import map_threads, serial_blas
 
 # `correlation` is Spearman's, or NaN for a label of several classes. `in_full` is 1 for a pair
-# that went through `estimate`, since its rows depend on each other or have weights.
-RESULT = np.dtype(
-    [(name, float) for name in ("value", "stderr", "p_value", "correlation", "rows", "in_full")]
-)
+# that went through `estimate`, since its rows depend on each other or have weights, and
+# `may_repeat` for one whose rows may agree by more than chance.
+_FIELDS = "value", "stderr", "p_value", "correlation", "rows", "in_full", "may_repeat"
+RESULT = np.dtype([(name, float) for name in _FIELDS])
 _WORTH_A_SEARCH = 0.02  # The p-value above which a normal model serves, as in `robust`.
 _WEAK_NATS = 0.05  # Up to here, ½ log(1 + φ²) is the information to within a few per cent.
 _SUSPECT = 0.1  # Dependent rows only flatter a p-value, so one above this stands.
@@ -81,13 +82,22 @@ def screen(
         i, j = pair
         keep(i, j, _in_full(table, i, j, found[i, j]))
 
+    def once_each(pair: Ints) -> None:
+        i, j = pair
+        keep(i, j, _once_each(table, i, j, found[i, j]))
+
+    def listed(wanted: Flags) -> list[Ints]:
+        return list(np.argwhere(np.triu(wanted) if y is None else wanted))
+
     with serial_blas():
         run_all(quickly, list(batches(x, y, seed)))
-        is_open = found["p_value"] < (_SUSPECT if weights is None else np.inf)
-        is_open = np.triu(is_open) if y is None else is_open
-        if weights is None:
-            is_open = _with_memory(table, is_open & (not independent))
-        run_all(in_full, list(np.argwhere(is_open)))
+        if weights is not None:
+            run_all(in_full, listed(~np.isnan(found["p_value"])))
+            return found
+        if groups is None:
+            run_all(once_each, listed(found["may_repeat"] == 1))
+        if not independent:
+            run_all(in_full, listed(_with_memory(table, found["p_value"] < _SUSPECT)))
     return found
 
 
@@ -105,13 +115,15 @@ def _results(pairs: Pairing) -> np.ndarray:
     is_label, distinct = pairs.both(lambda r: r.is_label), pairs.both(lambda r: r.distinct)
     usable, varies = (~is_label | (distinct <= size / 2)).all(axis=0), (distinct > 1).all(axis=0)
     p, contingency = pair_tests(pairs)
+    found = np.zeros(len(p), RESULT)
     rho = pairs.correlations(lambda side: side.scores.values).clip(-1 + 1e-12, 1 - 1e-12)
     value = -np.log1p(-(rho**2)) / 2 - 1 / (2 * size)
     stderr = np.sqrt((rho**2 + 0.5 / size) / size)
     has_label = is_label.any(axis=0)
     value[has_label] = np.log1p(contingency[has_label].clip(-1 / size)) / 2
     if (searched := (p < _WORTH_A_SEARCH) & usable & varies).any():
-        value[searched], stderr[searched] = pair_values(pairs.select(searched))
+        numbers = pair_values(pairs.select(searched))
+        value[searched], stderr[searched], found["may_repeat"][searched] = numbers
     # The tests see a faint curve long before neighbours can measure it.
     faint = np.minimum(np.log1p(contingency.clip(0)) / 2, _WEAK_NATS) * (p < SURE)
     is_faint = (faint > value.clip(0)) | (has_label & ~searched)
@@ -119,7 +131,6 @@ def _results(pairs: Pairing) -> np.ndarray:
     freedom = np.where(is_label, distinct - 1, 1).prod(axis=0)
     stderr[is_faint] = np.sqrt((2 * np.abs(value) + 0.5 * freedom / size) / size)[is_faint]
 
-    found = np.zeros(len(p), RESULT)
     found["value"], found["stderr"], found["p_value"] = value * varies, stderr * varies, p
     is_ordered = (~is_label | (distinct == 2)).all(axis=0)
     spearman = pairs.correlations(lambda side: side.ranks.centred.astype(float))
@@ -153,12 +164,25 @@ def _with_memory(table: Dataset, among: Flags) -> Flags:
     return among
 
 
+def _pair(table: Dataset, i: int, j: int) -> Dataset:
+    pair = replace(table, x=table.x.select([i]), y=table.y.select([j]))
+    return complete(pair, drop_missing=True)
+
+
+def _once_each(table: Dataset, i: int, j: int, quick: np.ndarray) -> np.ndarray:
+    """Rows that differ elsewhere may still repeat a subject's two traits, as `estimate` finds."""
+    data = with_exact_ties(_pair(table, i, j))
+    if (kept := rows_without_repeats(data)) is None:
+        return quick
+    batch = next(batches(data.x.rows(kept), data.y.rows(kept), data.seed), None)
+    return _results(batch.ranked())[0] if batch else quick
+
+
 def _in_full(table: Dataset, i: int, j: int, quick: np.ndarray) -> np.ndarray:
     """Two series, or two traits of subjects, agree by chance. `estimate` allows for that."""
     found = quick.copy()
     try:
-        data = replace(table, x=table.x.select([i]), y=table.y.select([j]))
-        data = complete(data, drop_missing=True)
+        data = _pair(table, i, j)
         if data.weights is None and not dependence_of(data, data):
             return quick
         own = measure(data, stderr=True, permutations=_SURROGATES)

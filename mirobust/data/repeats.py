@@ -8,6 +8,7 @@ from mirobust.seeds import scrambled
 
 _FEWEST_VALUES = 16  # Fewer are classes, whatever their type.
 _FINE = 0.8  # A column with this many values for each distinct row all but identifies the row.
+_NOTABLY_FEWER = 0.98
 _SLACK = 10  # Records that tie in one column are more alike than those merely next to each other.
 _EQUAL_STEPS = 0.03  # Of continuous values, 0.5% of successive gaps agree to 1%.
 
@@ -42,6 +43,19 @@ def rows_without_repeats(data: Dataset) -> Ints | None:
     by_class = np.argsort(keys, kind="stable")
     nth_copy = np.arange(data.size) - np.repeat(np.cumsum(copies) - copies, copies)
     return np.sort(by_class[nth_copy < np.repeat(kept, copies)])
+
+
+def may_repeat(copies: Ints, distinct: Ints) -> Flags:
+    """Where `rows_without_repeats` might drop many rows, for many tables at once.
+
+    `copies` tells for each table how often each row occurs, and `distinct` how many values its
+    finest column has.
+    """
+    records = (1 / copies).sum(axis=1)
+    found = (distinct >= _FINE * records) & (records < _NOTABLY_FEWER * copies.shape[1])
+    has_no_single = copies.min(axis=1) > 1
+    found[has_no_single] |= np.gcd.reduce(copies[has_no_single], axis=1) > 1
+    return found & (distinct >= _FEWEST_VALUES)
 
 
 def _agree_by_chance(records: Floats, is_fine: Flags, surplus: int) -> bool:

@@ -163,6 +163,33 @@ def test_a_table_sorted_by_one_of_its_labels_reads_as_if_shuffled():
     assert not found.notes and found.matrix.equals(mirobust.pairs(table, independent=True).matrix)
 
 
+def test_whole_numbers_may_be_codes():
+    rng = np.random.default_rng(0)
+    code, other = rng.integers(200, size=(2, 2000))
+    table = pd.DataFrame(
+        {"code": code, "mean": rng.standard_normal(200)[code] + rng.standard_normal(2000) / 2}
+    )
+    table["copy"] = np.where(rng.random(2000) < 0.6, rng.permutation(200)[code], other)
+    found = mirobust.pairs(table).matrix["code"]
+    assert found["mean"] == pytest.approx(np.log(5) / 2, abs=0.08)
+    assert found["copy"] == pytest.approx(2.52, abs=0.2)  # log 200 − h(0.602) − 0.398·log 199
+
+
+def test_two_traits_on_several_rows_of_a_person_count_once():
+    rng = np.random.default_rng(0)
+    person = rng.permutation(600) % 200
+    table = pd.DataFrame(np.c_[rng.standard_normal((200, 2))[person], rng.random(600)])
+    found = mirobust.pairs(table).table
+    assert found["value"].max() < 0.03 and sorted(found["rows"]) == [200, 600, 600]
+
+
+def test_tight_pairs_read_as_estimate_does():
+    x, *noise = np.random.default_rng(0).standard_normal((7, 500))
+    table = np.c_[x, x[:, None] + np.transpose(noise) * np.geomspace(0.03, 0.001, 6)]
+    full = [mirobust.estimate(x, column).value for column in table.T[1:]]
+    assert mirobust.pairs(table).matrix["x0"].tolist()[1:] == pytest.approx(full, abs=0.1)
+
+
 def test_rows_recorded_twice_count_once():
     table = mixed(500)[["x", "line", "noise"]]
     twice = mirobust.pairs(pd.concat([table, table])).matrix

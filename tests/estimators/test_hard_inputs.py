@@ -137,3 +137,8 @@ def test_lags_keep_what_two_series_really_share():
     x = slow_series(rng, 3000)
     y = 0.8 * x + 0.6 * slow_series(rng, 3000)
     assert estimate(x, y, lags=1).value == pytest.approx(TRUTH, abs=0.07)
+
+
+def test_the_factors_of_a_balanced_design_share_nothing():
+    variety, site, _ = np.indices((10, 6, 2)).reshape(3, -1).astype(str)
+    assert estimate(variety, site).value == 0

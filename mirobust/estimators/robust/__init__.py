@@ -39,13 +39,15 @@ def robust(data: Dataset, *, k: Count = tuning.MOST_NEIGHBORS, quick: bool = Fal
         tuple(data.names[c] for c in side if is_real and c in found.columns)
         for side in data.positions[:2]
     )
-    value = min(found.value, label_entropy(data))
+    # Near independence the terms vanish, yet one parameter leaves a spread of 1/(√2·N).
+    stderr = math.hypot(standard_error(found.pointwise_mi), 0.5**0.5 / data.size)
+    # Far below 0 is no sampling noise: the cells of a balanced design are more even than chance.
+    value = 0.0 if found.value < -tuning.CLEAR * stderr else min(found.value, label_entropy(data))
     return Fit(
         value,
         ceiling=value if found.at_ceiling else np.inf,
         notes=tuple(_notes(found, len(data.names), data.size)),
-        # Near independence the terms vanish, yet one parameter leaves a spread of 1/(√2·N).
-        stderr=math.hypot(standard_error(found.pointwise_mi), 0.5**0.5 / data.size),
+        stderr=stderr,
         view=found.description,
         x_columns=x_names,
         y_columns=y_names,

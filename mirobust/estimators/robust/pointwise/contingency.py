@@ -46,9 +46,7 @@ def contingency_terms(x: Ints, y: Ints) -> tuple[Floats, Flags]:
 
     x and y have a row for each question, with classes numbered below N. The flags tell the sparse.
     """
-    size = x.shape[1]
-    in_x, in_y, in_cell = others = np.empty((3, *x.shape), np.intp)
-    _count_others(x.astype(np.intp), y.astype(np.intp), *others)
+    size, (in_x, in_y, in_cell) = x.shape[1], others_alike(x, y)
     terms = digamma_plus_one(in_cell, size) + digamma(size)
     terms -= digamma_plus_one(in_x, size) + digamma_plus_one(in_y, size)
     is_sparse = (in_cell == 0).mean(axis=1) > tuning.RARE_SHARE / 2
@@ -59,9 +57,15 @@ def contingency_terms(x: Ints, y: Ints) -> tuple[Floats, Flags]:
     return terms, is_sparse
 
 
+def others_alike(x: Ints, y: Ints) -> Ints:
+    """How many other rows share each row's class of x, of y, and of both, as a first axis."""
+    others = np.empty((3, *x.shape), np.intp)
+    _count_others(x.astype(np.intp), y.astype(np.intp), *others)
+    return others
+
+
 @kernel
 def _count_others(x: Ints, y: Ints, in_x: Ints, in_y: Ints, in_cell: Ints) -> None:
-    """How many other rows share each row's class of x, of y, and of both."""
     size = x.shape[1]
     rows = np.empty(size, np.intp)
     for q in range(len(x)):
