@@ -68,11 +68,10 @@ calibration: $(VENV)/has-bench
 	$(BIN)/python -m benchmarks.conditional_test 100
 	$(BIN)/python -m benchmarks.entropy
 
-# How often the verdicts of features and audit are wrong.
+# How often the verdicts of features, pairs and audit are wrong.
 verdicts: $(VENV)/has-bench
 	$(BIN)/python -m benchmarks.planted
-	$(BIN)/python -m benchmarks.verdicts features
-	$(BIN)/python -m benchmarks.verdicts audit
+	for part in features pairs audit; do $(BIN)/python -m benchmarks.verdicts $$part; done
 
 # Run this after changing the dependencies in pyproject.toml.
 pins: $(BIN)/python

@@ -7,13 +7,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from mirobust import threads
 from mirobust.analysis.findings import check_rows, chosen_names
 from mirobust.analysis.probes import PROBES, RISING, probes
 from mirobust.analysis.scorecard import Audit, scorecard, with_probes
-from mirobust.analysis.stress import AS_GIVEN, LOWER_BOUND, stress_tests, suitable_methods
+from mirobust.analysis.stress import (
+    AS_GIVEN,
+    LOWER_BOUND,
+    fewer_rows,
+    stress_tests,
+    suitable_methods,
+)
 from mirobust.analysis.trials import Source, Transforms, Trials
 from mirobust.analysis.wording import subject
 from mirobust.data.build import as_dataset
@@ -98,9 +102,9 @@ def audit(
     tests = chosen_names("test", [*known, *PROBES] if tests is None else tests, [*known, *PROBES])
     check_whole("repeats", repeats, 1, MAX_REPEATS)
     check_whole("rows", rows, _FEWEST_DRAWN)
-    drawn: Transforms = [{"kind": "subsample", "n": int(rows)}] if data.size > rows else []
+    drawn: Transforms = [fewer_rows(data, n=int(rows))] if data.size > rows else []
     if drawn:
-        notes.append(f"Each repeat used {rows:,} random rows. Raise --rows to use more.")
+        notes.append(f"Each repeat used {rows:,} rows, drawn at random. Raise --rows to use more.")
     # A change must not turn rounding error into real differences.
     first_steps = drawn + ([] if with_exact_ties(data) is data else [{"kind": "exact_ties"}])
     chosen = {name: changes for name, changes in known.items() if name in tests}
@@ -114,9 +118,7 @@ def audit(
     trials = replace(trials, asked=(sorted(tests), int(rows)))
     folder = None if out is None else Path(out)
     Audit.claim(trials, folder, source)
-    sample = data
-    if drawn:
-        sample = data.rows(np.sort(data.rng("audit").permutation(data.size)[:rows]))
+    sample = trials.variant(AS_GIVEN)
 
     def first(method: str) -> tuple[Run, Estimate]:
         run = start(sample, method)[1]
@@ -124,7 +126,7 @@ def audit(
 
     with threads.limit(jobs):
         made = {methods[0]: first(methods[0])}  # Outside the study, it refuses bad data at once.
-        reused = {} if drawn else {(methods[0], AS_GIVEN): made[methods[0]][1]}
+        reused = {} if drawn and repeats > 1 else {(methods[0], AS_GIVEN): made[methods[0]][1]}
         if (LOWER_BOUND, AS_GIVEN) in reused:
             reused |= {(LOWER_BOUND, name): made[LOWER_BOUND][1] for name in _unchanged(trials)}
         run = partial(Trials.run, jobs=jobs, progress=progress, cached=bool(folder), known=reused)
@@ -177,7 +179,7 @@ def _without_refused(
 
 def _unchanged(trials: Trials) -> Iterator[str]:
     """The changes that hand `robust` the very same input, so that it need not run again."""
-    data = trials.data
+    data = trials.variant(AS_GIVEN)
     for name in trials.variants if trials.repeats == 1 and not data.given.width else ():
         changed = trials.variant(name)
         # The tests for a series count copies too.

@@ -62,6 +62,8 @@ def probes(
         # A shortfall that goes as 1/N is as large as this rise. Between them the halves hold the
         # same rows as the whole, so most of its noise cancels.
         mean, tolerance = float(np.mean(values)), max(0.6 * error, harmless)
+        if whole.value < 2 * error:  # What is not shown to be above 0 is not shown to rise.
+            tolerance = max(2 * error, tolerance)
         yield Probe(
             RISING, "each half in turn", mean, error, min(whole.value - mean, room), tolerance
         )

@@ -168,9 +168,10 @@ class Audit(Findings):
         """Why a value that passes every test is still not to be quoted plainly."""
         given = self._given(method)
         value, error = (given[name] * NATS_PER[self.unit] for name in ("estimate", "stderr"))
-        if not self._is_shown(method) and self.data.size < AMPLE_ROWS:
-            return f"No dependence is shown, but {self.data.size:,} rows can hide an intricate one"
-        if 2 * error > _ROUGH * max(value, _LEAST_NATS):
+        is_rough = 2 * error > _ROUGH * max(value, _LEAST_NATS)
+        if not self._is_shown(method) and (is_rough or self.data.size < AMPLE_ROWS):
+            return f"No dependence is shown, but these {self.data.size:,} rows could hide one"
+        if is_rough:
             return "The rows allow only a rough value"
         if self.asks_rising and RISING not in self._by_method[method]["test"].tolist():
             return "Half of the rows are too few to tell whether this value would still rise"

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from mirobust.data.dataset import Dataset
 from mirobust.estimators import METHODS
+from mirobust.inference.dependence import dependence_of
 
 AS_GIVEN = "as given"
 LOWER_BOUND = "robust"  # Where it errs, it errs low.
@@ -59,7 +60,7 @@ def stress_tests(data: Dataset) -> dict[str, list[Change]]:
         ],
     )
     rows = [
-        Change(f"{part} the rows", f"using {part} the rows", [{"kind": "subsample", "fraction": f}])
+        Change(f"{part} the rows", f"using {part} the rows", [fewer_rows(data, fraction=f)])
         for part, f in [("half", 0.5), ("a quarter of", 0.25)]
         if f >= _smallest_share(data)
     ]
@@ -71,6 +72,12 @@ def stress_tests(data: Dataset) -> dict[str, list[Change]]:
         "noise": [noise],
         "rows": rows,
     }
+
+
+def fewer_rows(data: Dataset, **size: float) -> dict[str, Any]:
+    """Rows at random would hide a series' memory, and leave its chance agreement."""
+    is_series = data.groups is None and not data.independent and dependence_of(data, data)
+    return {"kind": "subsample", **size} | ({"consecutive": True} if is_series else {})
 
 
 def suitable_methods(data: Dataset) -> tuple[list[str], list[str]]:

@@ -13,6 +13,7 @@ from mirobust.inference.serial import autocorrelations, is_serial, signals
 _MOST_CLASSES = 10  # More runs of rows that are alike are rather subjects than classes.
 _SMALLEST_STRATUM = 5
 _EDGE_ROWS = 15
+_RHYTHM = 0.65  # An autocorrelation. Classes that take turns, 2.7 deviations apart, give less.
 _CLEAR = 4.0  # In standard errors.
 
 
@@ -91,9 +92,12 @@ def is_sorted_by_unseen_class(x: Columns, y: Columns) -> bool:
     if not 0 < len(cuts) < _MOST_CLASSES:
         return False
     runs = np.searchsorted(cuts, np.arange(len(x)), side="right")
-    # Within the runs, only a drift counts: cases and controls may well take turns.
-    within = [autocorrelations(_slowest(signals(side, runs)))[1:5] for side in (x, y)]
-    drifts = [max(found[0].mean(), found.mean()) for found in within]
+    # Within the runs, only a drift or a rhythm counts: cases and controls may well take turns.
+    within = [signals(side, runs) for side in (x, y)]
+    if min(np.abs(autocorrelations(series, 5)[1:]).max() for series in within) > _RHYTHM:
+        return False
+    slowest = (autocorrelations(_slowest(series), 5)[1:] for series in within)
+    drifts = [max(found[0].mean(), found.mean()) for found in slowest]
     is_shared = any(all(_jumps_at(side, cut) for side in sides) for cut in cuts)
     return is_shared and min(drifts) < max(0.15, 2 / np.sqrt(len(x)))
 

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scipy.signal import lfilter
+from scipy.signal import butter, lfilter
 
 import mirobust
 from benchmarks import verdicts
@@ -36,7 +36,7 @@ def test_a_large_table_is_tested_on_part_of_its_rows():
     x, noise = np.random.default_rng(0).standard_normal((2, 16_000))
     found = mirobust.audit(x, x + noise, methods="robust", tests="scaling", rows=1000, jobs=1)
     assert found.table["stderr"][0] == pytest.approx(np.sqrt(0.5 / 1000), rel=0.2)
-    assert "1,000 random rows" in found.notes[0]
+    assert "1,000 rows, drawn" in found.notes[0]
 
 
 @pytest.mark.parametrize(
@@ -72,6 +72,14 @@ def test_chance_agreement_of_two_series_fails_the_null():
     found = mirobust.audit(x, y, methods="ksg", tests="null", jobs=1)
     assert found.verdict.startswith("Report no number")
     assert mirobust.audit(x, y, methods="robust", tests="null", jobs=1).trusted
+
+
+@pytest.mark.parametrize("rows", [1000, 30_000])
+def test_fewer_rows_of_two_unrelated_rhythms_still_share_nothing(rows):
+    band = butter(4, [0.48, 0.52], "bandpass")
+    x, y = lfilter(*band, np.random.default_rng(0).standard_normal((2, 2000)))
+    found = mirobust.audit(x, y, methods="robust", tests=["rows", "rising"], rows=rows)
+    assert found.table["estimate"].max() < 0.1 and "dependence is shown" in found.verdict
 
 
 @pytest.mark.parametrize("level", [np.arange(600) // 200, np.arange(600) % 12])

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.signal import butter, lfilter
 from sklearn.datasets import load_iris, load_wine
 
 import mirobust
@@ -130,6 +131,15 @@ def test_short_walks_do_not_pass_for_a_table_sorted_by_class():
     walks = np.random.default_rng(0).standard_normal((100, 2, 150, 1)).cumsum(axis=2)
     sides = [[Columns.of(walk, "") for walk in pair] for pair in walks]
     assert sum(is_sorted_by_unseen_class(*pair) for pair in sides) <= 2
+
+
+@pytest.mark.parametrize("band", [(0.48, 0.52), (0.7, 0.8)])
+def test_short_fast_rhythms_do_not_pass_for_a_table_sorted_by_class(band):
+    noise = np.random.default_rng(0).standard_normal((50, 2, 550))
+    rhythms = lfilter(*butter(4, band, "bandpass"), noise)[..., 300:]
+    assert not any(
+        is_sorted_by_unseen_class(*(Columns.of(r, "") for r in pair)) for pair in rhythms
+    )
 
 
 def test_lags_stay_within_a_trial():

@@ -46,14 +46,20 @@ def subsample(
     *,
     n: Annotated[int, Field(ge=2)] | None = None,
     fraction: Annotated[float, Field(gt=0, le=1)] | None = None,
+    consecutive: bool = False,
 ) -> Sample:
-    """Keep n of the rows, or a fraction of them, drawn at random and left in their order."""
+    """Keep n of the rows, or a fraction of them, drawn at random and left in their order.
+
+    With consecutive: true they are one stretch, which keeps a series evenly spaced.
+    """
     if (n is None) == (fraction is None):
         raise MirobustError("subsample needs either n or fraction, and not both.")
     total = len(sample.x)
     size = n or round((fraction or 1) * total)
     if not 2 <= size <= total:
         raise MirobustError(f"Cannot keep {size:,} of the sample's {total:,} rows.")
+    if consecutive:
+        return _rows(sample, rng.integers(total - size + 1) + np.arange(size))
     return _rows(sample, rng.permutation(total)[:size])
 
 
