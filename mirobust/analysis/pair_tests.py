@@ -55,7 +55,8 @@ class Ranked(NamedTuple):
         )
         scores = np.empty_like(ladder)
         np.put_along_axis(scores, order, ladder, axis=1)
-        return cls(ranks, Points(scores, order, ladder), cosine_basis(ranks, _DEPTHS[-1]))
+        cosines = cosine_basis(ranks, _DEPTHS[-1], bound=np.inf)
+        return cls(ranks, Points(scores, order, ladder), cosines)
 
 
 class Pairing(NamedTuple):
@@ -118,18 +119,37 @@ def _smooth(pairs: Pairing, a: Floats) -> tuple[Floats, Floats]:
     is_label = pairs.both(lambda ranks: ranks.is_label)
     weights = _WEIGHTS[is_label[0] * 1, is_label[1] * 1]
     pairs = pairs._replace(i=np.zeros_like(pairs.i)) if count == 1 else pairs
-    # Two rare values that meet once must not pass for a strong signal.
-    squares = pairs.products(a, b) ** 2 / np.maximum(pairs.products(a**2, b**2), size)
+    squares = pairs.products(a, b) ** 2 / size
     within_a = np.arange(depth) < np.r_[_DEPTHS[:-1], depth][:, None]
     within_b = np.arange(b.shape[1]) < _DEPTHS[:, None]
     totals = squares.reshape(len(squares), -1) @ np.kron(within_a, within_b).T.astype(float)
     of_a, of_b = (a.any(axis=2) * 1) @ within_a.T, (b.any(axis=2) * 1) @ within_b.T
     freedom = (of_a[pairs.i, :, None] * of_b[pairs.j, None]).reshape(totals.shape)
+    rarity = _unevenness(a, within_a)[pairs.i, :, None] * _unevenness(b, within_b)[pairs.j, None]
+    totals = _as_deviance(totals, freedom, rarity.reshape(totals.shape) / size)
     counts, p = (weights > 0) & (freedom > 0) & (totals > freedom), np.ones(totals.shape)
     p[counts] = chdtrc(freedom[counts], totals[counts]) / weights[counts]
     best = p.min(axis=1)
     chosen = np.where(best < SURE, p.argmin(axis=1), (weights > 0).argmax(axis=1))
     return best, (totals - freedom)[np.arange(len(p)), chosen]
+
+
+def _unevenness(functions: Floats, within: Flags) -> Floats:
+    """For each column and depth, the variance of the rows' leverage, over its mean."""
+    leverages = within.astype(np.float32) @ functions**2
+    means = leverages.mean(axis=2)
+    return (np.vecdot(leverages, leverages) / functions.shape[2] - means**2) / np.maximum(means, 1)
+
+
+def _as_deviance(totals: Floats, freedom: Ints, rarity: Floats) -> Floats:
+    """Chi-squares, held down where rare values meet: one meeting is no strong signal.
+
+    Meetings are a Poisson count of mean 1/`rarity`, whose deviance grows more slowly than its
+    square does (Bennett 1962).
+    """
+    excess = (totals - freedom + 1).clip(0)
+    u = np.sqrt(np.maximum(excess * rarity, 1e-8))
+    return totals - excess * (1 - 2 * ((1 + u) * np.log1p(u) - u) / u**2)
 
 
 def _indicators(column: Ints) -> Floats:

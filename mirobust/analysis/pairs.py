@@ -96,7 +96,9 @@ def pairs(
     # The study that is written with the findings estimates the strongest pair in full.
     best = rows.index[0]
     data = Dataset(x.select([first[best]]), other.select([second[best]]), **about_rows)
-    data = replace(complete(data, drop_missing=True), notes=())
+    # The other columns may have shown that the rows are only sorted, which the pair alone hides.
+    is_plain = not found["in_full"][first[best], second[best]] and groups is None
+    data = replace(complete(data, drop_missing=True), notes=(), independent=independent or is_plain)
     title = (
         f"Each column against {subject(target, source)}"
         if target

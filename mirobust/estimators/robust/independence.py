@@ -39,25 +39,39 @@ def group_numbers(ranks: Ranks, narrower: range) -> Ints:
     return group
 
 
-def cosine_basis(ranks: Ranks, count: int, size: int | None = None) -> Floats:
+def cosine_basis(ranks: Ranks, count: int, size: int | None = None, bound: float = 4) -> Floats:
     """Orthonormal functions of each column's rank, smoothest first, with shape (d, count, N).
 
-    They are bounded, so their moments are close to normal even in small samples. A column with
-    too few values has zeros for the rest.
+    They are bounded, so their moments are close to normal even in small samples, and a rare value
+    does not pass for a strong signal. A column with too few values has zeros for the rest.
     """
     angles = (np.pi * ranks.quantiles * ranks.size / (size or ranks.size)).astype(np.float32)
-    basis = np.cos(np.arange(1, count + 1, dtype=np.float32)[:, None] * angles[:, None])
-    basis *= np.float32(np.sqrt(2))
-    if (has_ties := ranks.distinct < ranks.size).any():  # Then cosines are not yet orthogonal.
-        tied = basis[has_ties]
-        tied -= tied.mean(axis=2, keepdims=True)
-        for order in range(count):
-            own, earlier = tied[:, order : order + 1], tied[:, :order]
-            own -= own @ earlier.mT / ranks.size @ earlier
-            spread = own.std(axis=2, keepdims=True)
-            own *= (spread > 1e-3) / np.maximum(spread, 1e-3)
-        basis[has_ties] = np.clip(tied, -4, 4)  # A rare value must not pass for a strong signal.
+    has_ties, orders = ranks.distinct < ranks.size, np.arange(1, count + 1, dtype=np.float32)
+    basis = np.empty((ranks.width, count, ranks.size), np.float32)
+    basis[~has_ties] = np.float32(np.sqrt(2)) * np.cos(orders[:, None] * angles[~has_ties, None])
+    if has_ties.any():  # Then cosines are not orthogonal.
+        tied = _polynomials(np.cos(angles[has_ties]), ranks.distinct[has_ties], count)
+        basis[has_ties] = tied.clip(-bound, bound)
     return basis
+
+
+def _polynomials(levels: Floats, distinct: Ints, count: int) -> Floats:
+    """Orthonormal ones in each row of `levels`. In cos θ, they span what cos θ, cos 2θ … do.
+
+    Each comes from the one before (Arnoldi). On crowded ranks the cosines themselves are so alike
+    that rounding would pass for further functions.
+    """
+    width, size = levels.shape
+    found = np.ones((width, count + 1, size), np.float32)
+    levels = levels - levels.mean(axis=1, keepdims=True)
+    for degree in range(1, count + 1):
+        own, earlier = (levels * found[:, degree - 1])[:, None], found[:, :degree]
+        for _ in range(2):  # The second pass removes the rounding error of the first.
+            own -= own @ earlier.mT / size @ earlier
+        spread = np.sqrt(np.vecdot(own, own) / size)
+        is_new = (spread > 1e-3) & (degree < distinct[:, None])
+        found[:, degree] = own[:, 0] * (is_new / np.maximum(spread, 1e-3))
+    return found[:, 1:]
 
 
 def _links(linked: Flags) -> Iterator[Ints]:

@@ -12,6 +12,7 @@ from scipy import stats
 from sklearn.linear_model import Ridge
 
 from mirobust.estimators.robust import normality, regression
+from mirobust.estimators.robust.independence import cosine_basis
 from mirobust.estimators.robust.pointwise.density_ratio import Density
 from mirobust.estimators.robust.pointwise.gaussian import wishart_bias
 from mirobust.estimators.robust.pointwise.infonce import infonce
@@ -174,3 +175,13 @@ def test_unmixing_recovers_the_sources():
     white = np.linalg.qr(stats.zscore(sources) @ rng.standard_normal((3, 3)))[0] * 3000**0.5
     found = np.corrcoef(sources.T, (white @ unmixing_matrix(white, rng)).T)[:3, 3:]
     assert np.abs(found).max(axis=1).min() > 0.999
+
+
+@given(st.integers(2, 40), st.integers(1, 30), st.integers(0, 99))
+def test_the_cosine_basis_is_orthonormal_however_crowded_the_ranks(levels, skew, seed):
+    values = np.floor(levels * np.random.default_rng(seed).random((1, 400)) ** skew)
+    ranks = Ranks.of(Points.of(values))
+    (basis,) = cosine_basis(ranks, 8, bound=np.inf)
+    basis = np.vstack([np.ones(400), basis[basis.any(axis=1)]])
+    np.testing.assert_allclose(basis @ basis.T / 400, np.eye(len(basis)), atol=1e-3)
+    assert min(ranks.distinct[0], 3) <= len(basis) <= ranks.distinct[0]
