@@ -71,7 +71,7 @@ calibration: $(VENV)/has-bench
 # How often the verdicts of features, pairs and audit are wrong.
 verdicts: $(VENV)/has-bench
 	$(BIN)/python -m benchmarks.planted
-	for part in features pairs audit; do $(BIN)/python -m benchmarks.verdicts $$part; done
+	for part in features gains pairs audit; do $(BIN)/python -m benchmarks.verdicts $$part; done
 
 # Run this after changing the dependencies in pyproject.toml.
 pins: $(BIN)/python

@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 
 from mirobust import threads
+from mirobust.analysis.curve import least_gains, shared_out
 from mirobust.analysis.findings import check_rows, chosen_names
 from mirobust.analysis.ranking import Ranking, Score
-from mirobust.analysis.roles import INFORMATIVE, NOISE, REDUNDANT, Z_95, Gain, Roles, z_of
+from mirobust.analysis.roles import INFORMATIVE, NOISE, REDUNDANT, Z_95, Gain, Roles
 from mirobust.analysis.screening import screen
 from mirobust.analysis.trials import Source, Trials
 from mirobust.analysis.wording import subject
@@ -23,13 +24,11 @@ from mirobust.data.labels import Discrete
 from mirobust.estimators import METHODS, measure
 from mirobust.experiment.study import Progress
 from mirobust.inference.dependence import settled
-from mirobust.inference.discoveries import adjusted
 from mirobust.inference.pooling import SURROGATES, harmless_chance
 from mirobust.units import NATS_PER
 
 FEWEST_ROWS = 20
 _STEPS = 4  # About how many the search takes; only the progress bar relies on it.
-_LEAST_SCALE = 0.5
 
 
 def features(
@@ -133,12 +132,11 @@ def _table(roles: Roles, added: Gain, notes: list[str]) -> tuple[pd.DataFrame, G
     values, errors = np.array(roles.gains()).reshape(-1, 2).T
     held = max(whole.value - max(added.value, 0), values.sum())
     held = min(held, whole.value) if len(informative) < data.x.width else whole.value
-    # The regression tells each column's share, and the estimator how much there is to share.
-    # Unless that is less than the tests have shown: a z of its own takes z²/2N nats.
-    shown = (z_of(roles.p_values[informative]) ** 2).sum() / (2 * roles.model.size)
-    least = min(shown, _LEAST_SCALE * values.sum())
-    scale = max(held, least) / values.sum() if informative else 1
-    if informative and held < least:
+    (alone, errors_alone), most = _alone(roles).T, roles.unexcluded()
+    least = least_gains(roles, values)
+    first = alone[informative[0]] if informative and not data.given.width else np.nan
+    shared = shared_out(roles, values, least, held, first)
+    if informative and held < least.sum():
         notes.append(
             "The tests show more in the informative columns than the estimate holds, so it is "
             "likely to be low, and the gains add up to more than the total."
@@ -147,7 +145,6 @@ def _table(roles: Roles, added: Gain, notes: list[str]) -> tuple[pd.DataFrame, G
         notes.append("There are too few rows to test more columns, so others may add something.")
     rest = Gain(whole.value - held, min(added.stderr, whole.stderr or 0))
 
-    (alone, errors_alone), most = _alone(roles).T, roles.unexcluded()
     known_errors = np.where(np.isinf(errors_alone), whole.stderr or 0, errors_alone)
     least_alone = np.nan_to_num(alone - 2 * known_errors)
     if least_alone.max() > whole.value + 2 * (whole.stderr or 0) and not data.given.width:
@@ -160,7 +157,7 @@ def _table(roles: Roles, added: Gain, notes: list[str]) -> tuple[pd.DataFrame, G
         {*range(data.x.width)} - {*informative}, key=lambda c: (not related[c], -alone[c], c)
     )
     spare = max(rest.value, 0) * most[others] / most[others].sum()
-    gains, reach = np.r_[values * scale, spare], Z_95 * errors / (2 * values)
+    gains, reach = np.r_[shared, spare], Z_95 * errors / (2 * values)
     cumulative = np.minimum(np.cumsum(gains), whole.value)
     cumulative[-1], order = whole.value, [*informative, *others]
     last = max(held, 1e-12)
@@ -173,10 +170,10 @@ def _table(roles: Roles, added: Gain, notes: list[str]) -> tuple[pd.DataFrame, G
             ],
             "gain": gains,
             # The root of a gain has a nearly constant error, so the interval is even around that.
-            "gain_stderr": np.r_[errors * scale, np.hypot(most[others] / Z_95, spare)],
-            "gain_low": np.r_[values * scale * (1 - reach) ** 2, 0 * spare],
-            "gain_high": np.r_[values * scale * (1 + reach) ** 2, most[others] + 2 * spare],
-            "q_value": adjusted(roles.p_values)[order],
+            "gain_stderr": np.r_[errors * shared / values, np.hypot(most[others] / Z_95, spare)],
+            "gain_low": np.r_[shared * (1 - reach) ** 2, 0 * spare],
+            "gain_high": np.r_[shared * (1 + reach) ** 2, most[others] + 2 * spare],
+            "q_value": roles.q_values[order],
             "cumulative": cumulative,
             "stderr": (whole.stderr or 0)
             * np.sqrt(np.clip(cumulative / last, 0, 1) if informative else 1),

@@ -27,7 +27,7 @@ Z_95 = 1.96
 _MOST_ROWS = 50_000
 _CLEAR = 3.0  # In standard errors.
 _RELATED_RATE = 0.02
-_MOST_RETRIED, _MOST_ESTIMATED = 8, 12
+_MOST_RETRIED, MOST_ESTIMATED = 8, 12
 _MISSED_SHARE = 0.1  # Of the estimate. If the regression misses more, the estimator itself looks.
 
 
@@ -66,6 +66,10 @@ class Roles:
         self.p_values = self.model.p_values.copy()
         self.retried = self._retried()
         self.informative = [*self.model.chosen, *self.retried]
+        self.entries = list(filter(None, [*self.model.entries, self.retried]))
+        # A retried column passed a Bonferroni test, which must not carry another in with it.
+        self.q_values = self.model.q_values
+        self.q_values[self.retried] = self.p_values[self.retried] * data.x.width
 
     def estimate(self, columns: Iterable[int]) -> Estimate:
         if not (key := frozenset(columns)):
@@ -97,7 +101,7 @@ class Roles:
         """
         model, everyone = self.model, range(self.data.x.width)
         lines = [model.functions[c][: None if model.is_label[c] else 1] for c in everyone]
-        if len(model.chosen) <= _MOST_ESTIMATED or sum(map(len, lines)) > model.size / 4:
+        if len(model.chosen) <= MOST_ESTIMATED or sum(map(len, lines)) > model.size / 4:
             few = self.estimate(self.informative)
             return few, self.difference(self.everything, few)
         with serial_blas():
@@ -124,7 +128,7 @@ class Roles:
             )
             found += [Gain(gain / count, error / count)] * count
         # A gain of z²/2N has an error of z/N, and its test has shown at least this z.
-        shown = np.clip(z_of(adjusted(self.p_values)[self.informative]), Z_95, _CLEAR) * 1.01
+        shown = np.clip(z_of(self.q_values[self.informative]), Z_95, _CLEAR) * 1.01
         values = np.maximum([gain.value for gain in found], shown**2 / (2 * model.size))
         errors = np.clip([gain.stderr for gain in found], values / model.size, 2 * values / shown)
         return [*map(Gain, values.tolist(), errors.tolist())]
@@ -145,7 +149,7 @@ class Roles:
         for others in filter(len, (partners.reshape(-1, model.size), targets)):
             squares = model.tests.squares(own, others).reshape(width, -1)
             p_values = np.minimum(p_values, 2 * squares.shape[1] * chdtrc(1, squares.max(axis=1)))
-        return (adjusted(p_values) <= _RELATED_RATE) | (adjusted(self.p_values) <= 0.1)
+        return (adjusted(p_values) <= _RELATED_RATE) | (self.q_values <= 0.1)
 
     def left_by_score(self) -> tuple[Gain, bool]:
         """What x adds to the model's score, and whether that is significant."""
@@ -163,7 +167,7 @@ class Roles:
     def _retried(self) -> list[int]:
         """Columns that tell only in threes or more, by paired tests of the estimator itself."""
         chosen, names = self.model.chosen, self.data.x.names
-        if len(chosen) > _MOST_ESTIMATED:
+        if len(chosen) > MOST_ESTIMATED:
             return []
         missed = self.difference(self.everything, self.estimate(chosen))
         if not missed.is_clear or missed.value < _MISSED_SHARE * self.everything.value:

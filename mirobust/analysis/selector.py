@@ -14,7 +14,6 @@ from mirobust.data.build import as_dataset
 from mirobust.data.labels import Discrete
 from mirobust.estimators.robust import FEWEST_ROWS
 from mirobust.inference.dependence import settled
-from mirobust.inference.discoveries import adjusted
 
 
 class MISelector(SelectorMixin, BaseEstimator):
@@ -59,7 +58,7 @@ class MISelector(SelectorMixin, BaseEstimator):
         with threads.limit(self.n_jobs if self.n_jobs and self.n_jobs > 0 else None):
             roles = Roles(settled(data), "robust")
         self.order_ = np.array(roles.informative, dtype=np.intp)
-        self.q_values_, self.information_ = adjusted(roles.p_values), roles.everything.value
+        self.q_values_, self.information_ = roles.q_values, roles.everything.value
         return self
 
     def _get_support_mask(self) -> Flags:

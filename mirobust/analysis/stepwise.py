@@ -67,11 +67,15 @@ class Stepwise:
         self.entries: list[list[int]] = []  # The chosen in turn. Two may enter as one product.
         self.is_full = False
         self.p_values = np.ones(x.width)
+        self._least_p, self._q_when_removed = np.zeros((2, x.width))
 
     def run(self) -> "Stepwise":
         removals: Counter[int] = Counter()
         while True:
-            self._forward({column for column, count in removals.items() if count > 1})
+            banned = [column for column, count in removals.items() if count > 1]
+            # Such a column can no longer be a discovery, so it must not lower the bar for others.
+            self._least_p[banned] = self._q_when_removed[banned]
+            self._forward(set(banned))
             if not (removed := self._backward()):
                 self._add_masked()
                 return self
@@ -79,7 +83,7 @@ class Stepwise:
 
     @property
     def q_values(self) -> Floats:
-        return adjusted(self.p_values)
+        return adjusted(np.maximum(self.p_values, self._least_p))
 
     def fitted(self, columns: Iterable[int], start: Fitted | None = None) -> Fitted:
         """The regression on the terms that need no other columns than these and the given."""
@@ -156,6 +160,7 @@ class Stepwise:
                 removed.append(weakest := max(reversed(doubtful), key=self.p_values.__getitem__))
                 self.terms = [term for term in self.terms if weakest not in term.columns]
                 self.chosen.remove(weakest)
+                self._q_when_removed[weakest] = q_values[weakest]
                 self.entries = [[c for c in entry if c != weakest] for entry in self.entries]
                 doubtful.remove(weakest)
         return removed
