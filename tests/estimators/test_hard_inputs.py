@@ -142,3 +142,10 @@ def test_lags_keep_what_two_series_really_share():
 def test_the_factors_of_a_balanced_design_share_nothing():
     variety, site, _ = np.indices((10, 6, 2)).reshape(3, -1).astype(str)
     assert estimate(variety, site).value == 0
+
+
+@pytest.mark.parametrize("levels", [(2, 4, 2, 5), (4, 6, 6), (3, 3, 3, 3, 3), (2, 10, 10)])
+@pytest.mark.parametrize("replicates", [1, 2])
+def test_no_factor_of_a_full_design_is_told_by_all_the_others(levels, replicates):
+    first, *others, _ = np.indices((*levels, replicates)).reshape(len(levels) + 1, -1).astype(str)
+    assert estimate(np.transpose(others), first).value == pytest.approx(0, abs=0.01)

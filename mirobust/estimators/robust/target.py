@@ -77,8 +77,12 @@ class Target:
         covariance come from the training rows' `left_out` fits, so it is not overconfident.
         """
         indicators, centre = self.response[training], left_out.mean(axis=0)
-        counts = indicators.sum(axis=0)
-        means = indicators.T @ (left_out - centre) / (counts[:, None] + 1)
+        sums = indicators.T @ (left_out - centre)
+        # In a balanced design, the other rows' fit points away from a row's own class. That tells
+        # nothing of a new row, so the directions in which it does so must not be turned round.
+        agreement, directions = np.linalg.eigh((sums + sums.T) / 2)
+        sums -= directions * agreement.clip(max=0) @ directions.T
+        means = sums / (indicators.sum(axis=0)[:, None] + 1)
         within = left_out - centre - means[self.classes[training]]
         covariance = within.T @ within / len(within)
         covariance += (1e-3 * covariance.diagonal().mean() + 1e-12) * np.eye(len(centre))
