@@ -160,7 +160,7 @@ def _table(roles: Roles, added: Gain, notes: list[str]) -> tuple[pd.DataFrame, G
     gains, reach = np.r_[shared, spare], Z_95 * errors / (2 * values)
     cumulative = np.minimum(np.cumsum(gains), whole.value)
     cumulative[-1], order = whole.value, [*informative, *others]
-    last = max(held, 1e-12)
+    reached = np.clip(cumulative / held, 0, 1) if informative and held > 0 else 1
     table = pd.DataFrame(
         {
             "column": [data.x.names[c] for c in order],
@@ -175,8 +175,7 @@ def _table(roles: Roles, added: Gain, notes: list[str]) -> tuple[pd.DataFrame, G
             "gain_high": np.r_[shared * (1 + reach) ** 2, most[others] + 2 * spare],
             "q_value": roles.q_values[order],
             "cumulative": cumulative,
-            "stderr": (whole.stderr or 0)
-            * np.sqrt(np.clip(cumulative / last, 0, 1) if informative else 1),
+            "stderr": (whole.stderr or 0) * np.sqrt(reached),
             "alone": alone[order],
         }
     )

@@ -14,6 +14,8 @@ _MOST_CLASSES = 10  # More runs of rows that are alike are rather subjects than 
 _SMALLEST_STRATUM = 5
 _EDGE_ROWS = 15
 _RHYTHM = 0.65  # An autocorrelation. Classes that take turns, 2.7 deviations apart, give less.
+_JUDGED_RUNS = 1000
+_REGULAR = 0.85  # A share of the runs. A missing row spoils one or two of them.
 _CLEAR = 4.0  # In standard errors.
 
 
@@ -71,9 +73,23 @@ def is_key(column: Floats, is_label: bool) -> bool:
     runs = starts.sum()
     if (is_label or runs <= _MOST_CLASSES) and len(np.unique(column[starts])) == runs:
         return True  # Each class is one run.
+    firsts = np.flatnonzero(starts)[:_JUDGED_RUNS]
+    has_classes = is_label or len(np.unique(column[firsts])) <= _MOST_CLASSES
+    if has_classes and _takes_turns(column[firsts], np.diff(firsts)):
+        return True
     text = column.tobytes()
     period = text.find(text[: len(column) // 2 * 8], 8)
     return 0 < period <= len(text) / 3 and text[period:] == text[:-period]
+
+
+def _takes_turns(classes: Floats, lengths: Ints) -> bool:
+    """Whether each class nearly always keeps one length of run and one successor.
+
+    That is a fixed pattern from which some rows are missing.
+    """
+    habits, counts = np.unique([classes[:-1], lengths, classes[1:]], axis=1, return_counts=True)
+    usual = np.maximum.reduceat(counts, np.unique(habits[0], return_index=True)[1])
+    return bool(usual.min() >= 3 and usual.sum() >= _REGULAR * len(lengths))
 
 
 def _is_sorted_in_parts(steps: Floats) -> bool:

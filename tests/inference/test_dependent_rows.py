@@ -14,7 +14,7 @@ from benchmarks.dependence import COUPLED, PARTS, UNRELATED, WEIGHTED, trials
 from mirobust import MirobustError, estimate
 from mirobust.data.columns import Columns
 from mirobust.estimators.notes import dependence_notes
-from mirobust.inference.order import is_sorted_by_unseen_class
+from mirobust.inference.order import is_key, is_sorted_by_unseen_class
 from mirobust.inference.pooling import Pooled
 
 RNG = np.random.default_rng(0)
@@ -125,6 +125,21 @@ def test_a_number_drawn_for_each_person_tells_nothing_of_a_new_person(cli, tmp_p
 def test_a_persons_equal_rows_are_no_repeats():
     table = people(np.random.default_rng(0))
     assert estimate(table["lottery"], table["outcome"] > 0, groups=table["id"]).n == len(table)
+
+
+@pytest.mark.parametrize("classes, run", [(2, 1), (3, 1), (4, 5)])
+def test_classes_that_take_turns_keep_their_value_when_rows_are_missing(classes, run):
+    rng = np.random.default_rng(0)
+    turn = np.delete(np.arange(300) // run % classes, [17, 140, 203])
+    found = estimate(
+        turn + rng.standard_normal(297) / 20, rng.permutation(classes)[turn].astype(str)
+    )
+    assert found.value == pytest.approx(np.log(classes), abs=0.03) and not found.notes
+
+
+def test_a_label_that_switches_at_random_is_no_key():
+    flips = np.random.default_rng(0).random((4, 500)) < [[0.02], [0.2], [0.5], [0.8]]
+    assert not any(is_key(state, True) for state in flips.cumsum(axis=1) % 2.0)
 
 
 def test_short_walks_do_not_pass_for_a_table_sorted_by_class():
