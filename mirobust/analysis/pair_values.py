@@ -19,7 +19,7 @@ from mirobust.estimators.robust.pointwise.contingency import contingency_terms, 
 from mirobust.estimators.robust.pointwise.gaussian import normal_log_ratio, rank_resolution
 from mirobust.estimators.robust.pointwise.neighbors import ladder, most_neighbors, with_shared_noise
 from mirobust.estimators.robust.ranks import Ranks
-from mirobust.estimators.robust.selection import Blend, Kind
+from mirobust.estimators.robust.selection import Blend, Kind, within_bounds
 from mirobust.inference.pointwise import standard_errors
 from mirobust.neighbors import Points, count_in_planes, count_on_lines
 from mirobust.threads import map_threads
@@ -73,7 +73,7 @@ def pair_values(pairs: Pairing) -> tuple[Floats, Floats, Flags]:
     kinds = np.where(has_classes[j], 0, 2 * most + has_classes[i])
     sets, step = [np.flatnonzero(kinds == k) for k in np.unique(kinds)], _CELLS_AT_ONCE // size + 1
     map_threads(measure, (own[at : at + step] for own in sets for at in range(0, len(own), step)))
-    return np.minimum(values, np.minimum(entropy[i], entropy[j])), errors, may_be_repeats
+    return within_bounds(values, errors, np.minimum(entropy[i], entropy[j])), errors, may_be_repeats
 
 
 def _against_numbers(ranks: Ranks, scores: Points, x: Ints, y: Ints, most: int) -> _Best:

@@ -17,7 +17,7 @@ from mirobust.estimators.robust import candidates, tuning
 from mirobust.estimators.robust.conditional import conditional
 from mirobust.estimators.robust.ranks import Ranks, without_copies
 from mirobust.estimators.robust.search import Settings, Trait, measure
-from mirobust.estimators.robust.selection import Kind, Measurement
+from mirobust.estimators.robust.selection import Kind, Measurement, within_bounds
 from mirobust.estimators.robust.side import Side
 from mirobust.inference.pointwise import standard_error
 from mirobust.threads import serial_blas
@@ -41,8 +41,7 @@ def robust(data: Dataset, *, k: Count = tuning.MOST_NEIGHBORS, quick: bool = Fal
     )
     # Near independence the terms vanish, yet one parameter leaves a spread of 1/(√2·N).
     stderr = math.hypot(standard_error(found.pointwise_mi), 0.5**0.5 / data.size)
-    # Far below 0 is no sampling noise: the cells of a balanced design are more even than chance.
-    value = 0.0 if found.value < -tuning.CLEAR * stderr else min(found.value, label_entropy(data))
+    value = float(within_bounds(found.value, stderr, label_entropy(data)))
     return Fit(
         value,
         ceiling=value if found.at_ceiling else np.inf,

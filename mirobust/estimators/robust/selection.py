@@ -129,3 +129,11 @@ def total(parts: list[Measurement]) -> Measurement:
         frozenset[str]().union(*(part.sources for part in parts)),
         lambda: sum(part.shortfall() for part in parts),
     )
+
+
+def within_bounds(value: Floats | float, stderr: Floats | float, entropy: Floats | float) -> Floats:
+    """At most a label's entropy, and below 0 by no more than sampling noise.
+
+    The cells of a balanced design are more even than chance, which reads far below 0.
+    """
+    return np.where(value < -tuning.CLEAR * stderr, 0.0, np.minimum(value, entropy))
