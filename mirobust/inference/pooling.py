@@ -118,17 +118,24 @@ def chance_values(
     statistic: Callable[[Dataset], float],
     step: int,
     numbers: range,
+    harmless: float = -np.inf,
 ) -> Floats:
-    """What the statistic reads where x and y are unrelated, and each keeps its own memory."""
+    """What the statistic reads where x and y are unrelated, and each keeps its own memory.
 
-    def surrogate(number: int) -> float:
-        rng = subsets.data.rng(f"surrogate {step} {number}")
-        value = statistic(subsets.of(dependence.shifted(subsets.data, rng), step, number))
-        if dependence.strata is None:
-            return value
-        return value - statistic(subsets.of(dependence.shuffled(subsets.data, rng), step, number))
+    What the strata tell is taken off, unless the mean is `harmless` even so.
+    """
+    rngs = {number: subsets.data.rng(f"surrogate {step} {number}") for number in numbers}
 
-    return np.array(map_threads(surrogate, numbers))
+    def readings(parted: Callable[[Dataset, np.random.Generator], Dataset]) -> Floats:
+        def reading(number: int) -> float:
+            return statistic(subsets.of(parted(subsets.data, rngs[number]), step, number))
+
+        return np.array(map_threads(reading, numbers))
+
+    found = readings(dependence.shifted)
+    if dependence.strata is None or found.mean() <= harmless:
+        return found
+    return found - readings(dependence.shuffled)
 
 
 def harmless_chance(value: Any) -> Any:
@@ -144,9 +151,9 @@ def _step(
     It stops sooner if fewer rows would lose more of the real dependence than chance adds.
     """
 
-    def null(step: int, numbers: range, quick: bool) -> Floats:
+    def null(step: int, numbers: range, quick: bool, harmless: float = -np.inf) -> Floats:
         return chance_values(
-            subsets, dependence, lambda d: statistic(d, quick).mean(), step, numbers
+            subsets, dependence, lambda d: statistic(d, quick).mean(), step, numbers, harmless
         )
 
     def value(step: int) -> float:
@@ -158,8 +165,8 @@ def _step(
     step, reading = 1, (naive := value(1))
     while True:
         harmless = harmless_chance(reading)
-        chance = null(step, range(SURROGATES), True).mean()
-        if chance <= harmless and null(step, range(2), False).mean() <= 2 * harmless:
+        chance = null(step, range(SURROGATES), True, harmless).mean()
+        if chance <= harmless and null(step, range(2), False, 2 * harmless).mean() <= 2 * harmless:
             if step == 1:
                 return 1, np.zeros(1), naive
             break
