@@ -60,7 +60,7 @@ class Ranking(Findings):
     def verdict(self) -> str:
         count, width, rest = len(self.informative), len(self.table), self.rest
         others = self.table.iloc[count:]
-        most = small(max(rest.most, others["gain_high"].median()) if len(others) else 0)
+        most = small(max(rest.most, others["gain_high"].max()) if len(others) else 0)
         if count:
             row, left = self.table.iloc[count - 1], width - count
             found = (

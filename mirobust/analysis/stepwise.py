@@ -67,23 +67,20 @@ class Stepwise:
         self.entries: list[list[int]] = []  # The chosen in turn. Two may enter as one product.
         self.is_full = False
         self.p_values = np.ones(x.width)
-        self._least_p, self._q_when_removed = np.zeros((2, x.width))
 
     def run(self) -> "Stepwise":
         removals: Counter[int] = Counter()
         while True:
-            banned = [column for column, count in removals.items() if count > 1]
-            # Such a column can no longer be a discovery, so it must not lower the bar for others.
-            self._least_p[banned] = self._q_when_removed[banned]
-            self._forward(set(banned))
+            self._forward({column for column, count in removals.items() if count > 1})
             if not (removed := self._backward()):
-                self._add_masked()
+                self._test_masked()
+                self._admit_discoveries()
                 return self
             removals.update(removed)
 
     @property
     def q_values(self) -> Floats:
-        return adjusted(np.maximum(self.p_values, self._least_p))
+        return adjusted(self.p_values)
 
     def fitted(self, columns: Iterable[int], start: Fitted | None = None) -> Fitted:
         """The regression on the terms that need no other columns than these and the given."""
@@ -160,16 +157,15 @@ class Stepwise:
                 removed.append(weakest := max(reversed(doubtful), key=self.p_values.__getitem__))
                 self.terms = [term for term in self.terms if weakest not in term.columns]
                 self.chosen.remove(weakest)
-                self._q_when_removed[weakest] = q_values[weakest]
                 self.entries = [[c for c in entry if c != weakest] for entry in self.entries]
                 doubtful.remove(weakest)
         return removed
 
-    def _add_masked(self) -> None:
+    def _test_masked(self) -> None:
         """Columns may mask each other, so those that nearly passed are also tested side by side."""
         outside = [c for c in np.argsort(self.p_values).tolist() if c not in self.chosen]
         near = [c for c in outside[:_NEIGHBORS] if self.p_values[c] < min(0.25, 2 / self.width)]
-        terms = {c: self._term(c, _WHOLE if self.is_label[c] else 1, -1) for c in near}
+        terms = {c: self._plain_term(c) for c in near}
         if (
             len(near) < 2
             or self.is_full
@@ -181,10 +177,18 @@ class Stepwise:
             others = extended(base.axes, np.vstack([terms[c].values for c in near if c != column]))
             fitted = self.regression.fit(np.hstack([base.axes, others]), base)
             self.p_values[column] = min(np.exp(self._log_p(column, fitted, [])), 1)
-        for column in (c for c in near if self.q_values[c] <= FALSE_DISCOVERY_RATE):
-            self.chosen.append(column)
-            self.entries.append([column])
-            self.terms.append(terms[column])
+
+    def _admit_discoveries(self) -> None:
+        """The rule steps up, so a later discovery can carry in a column that had failed."""
+        due = np.flatnonzero(self.q_values <= FALSE_DISCOVERY_RATE)
+        for column in () if self.is_full else due[np.argsort(self.p_values[due])].tolist():
+            if column not in self.chosen:
+                self.chosen.append(column)
+                self.entries.append([column])
+                self.terms.append(self._plain_term(column))
+
+    def _plain_term(self, column: int) -> Term:
+        return self._term(column, _WHOLE if self.is_label[column] else 1, -1)
 
     def _log_p(self, column: int, fitted: Fitted, inside: list[int]) -> float:
         own = np.array([column])
