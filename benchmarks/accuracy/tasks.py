@@ -50,5 +50,7 @@ def is_too_high(value: Any, stderr: Any, truth: Any) -> Any:
 
 def each(function: Callable[[Any], list[dict[str, Any]]], items: Iterable[Any]) -> pd.DataFrame:
     """The rows that the function gives for each item, from a process on each core."""
-    pool = get_reusable_executor(threads.available(), env={"MIROBUST_THREADS": "1"})
+    # Or else the OpenMP threads of scikit-learn spin on the cores of the other processes.
+    limits = dict.fromkeys(["MIROBUST_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
+    pool = get_reusable_executor(threads.available(), env=limits)
     return pd.DataFrame([row for rows in pool.map(function, items) for row in rows])
