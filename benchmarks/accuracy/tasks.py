@@ -15,6 +15,7 @@ from mirobust.data.dataset import Dataset
 from mirobust.estimators.robust import best_measurement
 from mirobust.estimators.robust.selection import Measurement
 from mirobust.experiment.config.settings import load_config
+from mirobust.experiment.execution.local import ONE_THREAD
 from mirobust.experiment.execution.plan import make_plan
 from mirobust.experiment.execution.trial import Sampler
 
@@ -51,6 +52,5 @@ def is_too_high(value: Any, stderr: Any, truth: Any) -> Any:
 def each(function: Callable[[Any], list[dict[str, Any]]], items: Iterable[Any]) -> pd.DataFrame:
     """The rows that the function gives for each item, from a process on each core."""
     # Or else the OpenMP threads of scikit-learn spin on the cores of the other processes.
-    limits = dict.fromkeys(["MIROBUST_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
-    pool = get_reusable_executor(threads.available(), env=limits)
+    pool = get_reusable_executor(threads.available(), env=ONE_THREAD | {"MIROBUST_THREADS": "1"})
     return pd.DataFrame([row for rows in pool.map(function, items) for row in rows])

@@ -180,8 +180,10 @@ class Stepwise:
 
     def _admit_discoveries(self) -> None:
         """The rule steps up, so a later discovery can carry in a column that had failed."""
+        if self.is_full:
+            return
         due = np.flatnonzero(self.q_values <= FALSE_DISCOVERY_RATE)
-        for column in () if self.is_full else due[np.argsort(self.p_values[due])].tolist():
+        for column in due[np.argsort(self.p_values[due])].tolist():
             if column not in self.chosen:
                 self.chosen.append(column)
                 self.entries.append([column])

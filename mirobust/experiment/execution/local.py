@@ -11,7 +11,7 @@ from mirobust.experiment.execution import worker
 from mirobust.experiment.execution.trial import Batch, Job, Trial
 from mirobust.threads import serial_blas
 
-_ONE_THREAD = dict.fromkeys(
+ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
 )
 # Loky replaces a worker that grows by 300 MB, as one wide sample makes it do.
@@ -39,7 +39,7 @@ class Processes:
                 1,
                 initializer=worker.start,
                 initargs=(os.getpid(),),
-                env=_ONE_THREAD | _NO_LEAK_CHECK,
+                env=ONE_THREAD | _NO_LEAK_CHECK,
             )
         news = None if self.jobs.get(slot) is job else job
         self.jobs[slot] = job
